@@ -1,0 +1,129 @@
+/* A spec is a case after validation: complete, typed, with its defaults filled in, and still in the
+ * case's units. The planner reads it. Components beyond the case's dimensions are zero.
+ *
+ * A `place` says where an item was written, for messages that start "PLACE: ": "wake.yaml:7:3", or
+ * the dotted key, such as "bodies.0", when a call or --set made it. */
+#ifndef PF_ENGINE_CASE_SPEC_H
+#define PF_ENGINE_CASE_SPEC_H
+
+#include "kernels_src/bytecode.h"
+#include "runtime/base/error.h"
+
+enum {
+    PF_FACE_COUNT = 6,
+    PF_MAX_LEVELS = 12,
+    PF_MAX_BODIES = 4096,
+    PF_MAX_PATCHES = 4096,
+    PF_MAX_PROBES = 4096,
+    PF_MAX_BLOCK_SIDE = 256,
+    PF_MAX_BLOCK_CELLS = 4096,
+    PF_MAX_AXIS_CELLS = 1 << 22 /* across the domain, at the finest level's cell */
+};
+#define PF_MAX_LEVEL_CELLS ((int64_t)1 << 36)
+#define PF_MAX_STEPS ((int64_t)1 << 48)
+
+/* What does not depend on x, y, z or t is folded to one PF_OP_NUMBER. An expression that the case
+ * leaves out is the number 0, so `length` is never 0. */
+typedef struct {
+    pf_instruction *code;
+    int length;
+    char *label; /* for messages: wake.yaml:5:36: faces.x_min.velocity.0 = "1/y" */
+} pf_expression;
+
+typedef struct {
+    pf_face_type type; /* the z faces of a 2D case are periodic */
+    bool has_velocity;
+    bool absorbs; /* an outlet lets sound leave; otherwise it holds its pressure rigidly */
+    pf_expression velocity[3];
+    pf_expression pressure;
+    char *place;
+} pf_face_spec;
+
+typedef enum { PF_BODY_CIRCLE, PF_BODY_SPHERE, PF_BODY_BOX, PF_BODY_CYLINDER } pf_body_shape;
+
+typedef struct {
+    char *name;
+    pf_body_shape shape;
+    double center[3]; /* also of a box and of a cylinder */
+    double from[3];   /* a box's min, or one end of a cylinder's axis */
+    double to[3];     /* a box's max, or the other end */
+    double radius;
+    bool invert;
+    bool has_velocity;
+    pf_expression velocity[3];
+    double spin[3]; /* z alone in 2D */
+    char *place;
+} pf_body_spec;
+
+typedef struct {
+    int level;     /* 1 or more */
+    int around;    /* a body's index, or -1 for a box */
+    double min[3]; /* a box overlaps the domain, and may reach past it */
+    double max[3];
+    double distance;
+    char *place;
+} pf_patch_spec;
+
+typedef struct {
+    char *name;
+    double at[3]; /* in the domain, or on its faces */
+    char *place;
+} pf_probe_spec;
+
+typedef enum { PF_SPEC_CENTRAL, PF_SPEC_BGK } pf_collision_spec;
+
+typedef struct pf_spec {
+    char *name;        /* of the case's file, or "case" */
+    const char *units; /* "SI", "lattice" or "" */
+
+    int dimensions;
+    double origin[3];
+    double cell;
+    int64_t cells[3]; /* of level 0; cells[2] is 1 in 2D */
+    char *domain_place;
+
+    double viscosity;
+    double density;
+    double acceleration[3];
+
+    bool has_reference; /* always, unless `time.step` or `units: lattice` gives the time step */
+    double reference_speed;
+    double reference_length;
+    double reference_area; /* the length in 2D */
+
+    double time_step;
+    int64_t steps;        /* -1 if the case names no end */
+    int64_t sample_every; /* steps; 0 for no samples */
+    int64_t average_from; /* a step */
+
+    pf_face_spec faces[PF_FACE_COUNT];
+    pf_body_spec *bodies;
+    int body_count;
+    pf_patch_spec *patches;
+    int patch_count;
+    pf_probe_spec *probes;
+    int probe_count;
+    pf_expression initial_velocity[3];
+    pf_expression initial_pressure;
+
+    int levels;     /* the highest patch level plus one */
+    int directions; /* 9 or 19 */
+    pf_collision_spec collision;
+    bool incompressible;
+    int blocks[PF_MAX_LEVELS][3]; /* all zero leaves a level's shape to the planner; z is 1 in 2D */
+
+    char **warnings; /* such as a size that was rounded to whole cells */
+    int warning_count;
+} pf_spec;
+
+/* The one validator: checks all that needs no geometry. The spec shares nothing with the case. */
+pf_status pf_spec_create(pf_spec **created, const pf_case *description);
+void pf_spec_destroy(pf_spec *spec);
+
+/* "x_min" ... "z_max". */
+const char *pf_face_name(pf_face face);
+
+/* Runs the expression on the host, with the kernels' arithmetic. */
+double pf_expression_value(const pf_expression *expression, const double at[3], double time);
+
+#endif

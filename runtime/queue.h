@@ -1,0 +1,89 @@
+/* A queue is one ordered stream of work on a device, with the kernels, buffers and programs that it
+ * owns. It knows no physics. One thread uses a queue at a time; a device can have many.
+ *
+ * Every call but open, close and enter needs the queue entered. Work may be deferred until
+ * pf_queue_wait. Failures are PF_ERROR_DEVICE, PF_ERROR_DEVICE_MEMORY or PF_ERROR_HOST_MEMORY, and
+ * their messages name the driver call. */
+#ifndef PF_RUNTIME_QUEUE_H
+#define PF_RUNTIME_QUEUE_H
+
+#include "runtime/base/error.h"
+
+typedef struct pf_queue pf_queue;
+typedef struct pf_kernel pf_kernel;
+typedef struct pf_program pf_program;
+
+/* The kernel sources, under the names by which they include each other. */
+typedef struct {
+    int count;
+    const char *const *names;
+    const char *const *texts;
+} pf_sources;
+
+/* Does on the CPU what thread groups first <= g < end do on a GPU. */
+typedef void pf_host_kernel(const void *arguments, int64_t first, int64_t end);
+
+/* A kernel takes one struct by value and runs as a one-dimensional grid of thread groups. Kernels
+ * with the same file and variant come from one compilation. */
+typedef struct {
+    const char *name;    /* of an extern "C" __global__ function */
+    const char *file;    /* the source that defines it */
+    const char *variant; /* macro definitions, as in "PF_Q=9 PF_BLOCK_X=32" */
+    int threads;         /* in a group */
+    pf_host_kernel *host;
+    int64_t host_grain; /* groups that are worth handing to another CPU thread */
+} pf_kernel_request;
+
+enum { PF_MAX_ARGUMENT_BYTES = 256 };
+
+typedef struct {
+    const pf_kernel *kernel;
+    int64_t groups; /* at least 1 */
+    _Alignas(8) unsigned char arguments[PF_MAX_ARGUMENT_BYTES];
+} pf_launch;
+
+/* Keeps a device alive until a matching pf_device_destroy. */
+pf_device *pf_device_retain(pf_device *device);
+
+/* `sources` must outlive the queue. On failure *opened is NULL and nothing is left behind. */
+pf_status pf_queue_open(pf_queue **opened, pf_device *device, const pf_sources *sources);
+
+/* Frees all that the queue owns, and the queue, without an explicit wait, and sets *queue to NULL.
+ * If the device cannot be activated it frees nothing and keeps *queue for another try. Errors
+ * after that point are reported, but everything is released once. Accepts *queue == NULL. */
+pf_status pf_queue_close(pf_queue **queue);
+
+/* For a queue that could not be closed: frees its host memory and forgets its device handles. */
+void pf_queue_abandon(pf_queue *queue);
+
+/* Makes the device current for this thread, and gives the thread back what it had. */
+pf_status pf_queue_enter(pf_queue *queue);
+pf_status pf_queue_leave(pf_queue *queue);
+
+/* Compiles, or takes from the disk cache. The request and its strings need not outlive the call. */
+pf_status pf_queue_load(pf_queue *queue, const pf_kernel_request *request,
+                        const pf_kernel **kernel);
+
+/* Uninitialised device memory, aligned to 64 bytes or more; NULL for zero bytes. The host may do
+ * arithmetic on the address and pass it to kernels, but never dereferences it. */
+pf_status pf_queue_allocate(pf_queue *queue, size_t bytes, void **address);
+
+/* Host memory that the device can copy to and from without blocking the host. */
+pf_status pf_queue_allocate_pinned(pf_queue *queue, size_t bytes, void **memory);
+
+/* The host's bytes must stay untouched until the next wait. Zero bytes make no call. */
+pf_status pf_queue_upload(pf_queue *queue, void *address, const void *from, size_t bytes);
+pf_status pf_queue_download(pf_queue *queue, void *to, const void *address, size_t bytes);
+pf_status pf_queue_copy(pf_queue *queue, void *to_address, const void *from_address, size_t bytes);
+pf_status pf_queue_fill(pf_queue *queue, void *address, uint32_t word, size_t words);
+
+pf_status pf_queue_launch(pf_queue *queue, const pf_launch *launch);
+
+/* Copies a list of launches into a program, which CUDA replays as a graph. Runs nothing. */
+pf_status pf_queue_record(pf_queue *queue, const pf_launch *launches, size_t count,
+                          const pf_program **program);
+pf_status pf_queue_replay(pf_queue *queue, const pf_program *program);
+
+pf_status pf_queue_wait(pf_queue *queue);
+
+#endif
