@@ -1,0 +1,49 @@
+# libpatchflow, shared and static, from one compilation.
+
+find_package(Threads REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+pkg_check_modules(PATCHFLOW_YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+set(library_dependencies
+  OpenSSL::Crypto PkgConfig::PATCHFLOW_YAML Threads::Threads m ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE embedded_names CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+  kernels_src/*.h kernels_src/*.cu)
+list(SORT embedded_names)
+set(embedded_source "${PROJECT_BINARY_DIR}/generated/sources.c")
+add_custom_command(OUTPUT "${embedded_source}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DNAMES=${embedded_names}"
+    "-DOUTPUT=${embedded_source}" -P "${PROJECT_SOURCE_DIR}/cmake/embed_sources.cmake"
+  DEPENDS cmake/embed_sources.cmake ${embedded_names}
+  COMMENT "Embedding the kernel sources"
+  VERBATIM)
+
+# The CPU kernels rely on the vectoriser, whatever the build type. Sanitizers defeat it anyway.
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels_src/*.c)
+if(NOT PATCHFLOW_SANITIZE)
+  set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
+endif()
+
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS
+  runtime/*.c levels/*.c boundaries/*.c engine/*.c io/*.c)
+add_library(patchflow_objects OBJECT ${kernel_sources} ${host_sources} "${embedded_source}")
+patchflow_set_flags(patchflow_objects)
+target_link_libraries(patchflow_objects PRIVATE ${library_dependencies})
+
+foreach(kind IN ITEMS shared static)
+  string(TOUPPER ${kind} type)
+  add_library(patchflow_${kind} ${type} $<TARGET_OBJECTS:patchflow_objects>)
+  patchflow_set_flags(patchflow_${kind})
+  set_target_properties(patchflow_${kind} PROPERTIES OUTPUT_NAME patchflow)
+  target_link_libraries(patchflow_${kind} PRIVATE ${library_dependencies})
+  target_include_directories(patchflow_${kind} INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+endforeach()
+add_library(patchflow::patchflow ALIAS patchflow_shared)
+add_library(patchflow::static ALIAS patchflow_static)
+
+# Before 1.0 each minor release may change the ABI.
+set_target_properties(patchflow_shared PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(NOT PATCHFLOW_SANITIZE)
+  target_link_options(patchflow_shared PRIVATE LINKER:--no-undefined)
+endif()
