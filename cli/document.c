@@ -1,0 +1,70 @@
+#include "cli/document.h"
+
+#include "cli/console.h"
+#include "cli/files.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *document_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *document_text(const char *text)
+{
+    if (text == NULL)
+        return json_null();
+    json_t *string = json_string(text);
+    char *ascii = string == NULL ? strdup(text) : NULL;
+    if (ascii == NULL)
+        return string;
+    for (char *next = ascii; *next != '\0'; next++)
+        if ((unsigned char)*next > 0x7f)
+            *next = '?';
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+json_t *document_append(json_t *list, json_t *value)
+{
+    if (json_array_append_new(list, value) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
+json_t *document_put(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static char *release_as_text(json_t *document, size_t flags)
+{
+    char *text = json_dumps(document, JSON_INDENT(2) | flags);
+    json_decref(document);
+    return text;
+}
+
+int document_write(json_t *document, const char *folder, const char *name)
+{
+    char *text = release_as_text(document, 0);
+    const int code = text == NULL ? EXIT_OUT_OF_MEMORY() : file_replace(folder, name, text);
+    free(text);
+    return code;
+}
+
+int document_print(json_t *document)
+{
+    char *text = release_as_text(document, JSON_ENSURE_ASCII);
+    if (text == NULL)
+        return EXIT_OUT_OF_MEMORY();
+    console_print("%s\n", text);
+    free(text);
+    return EXIT_DONE;
+}

@@ -1,0 +1,23 @@
+/* JSON documents, on jansson. The calls that build return NULL when memory runs out, and the calls
+ * that take a value accept NULL, so one check at the end covers a whole document. */
+#ifndef PF_CLI_DOCUMENT_H
+#define PF_CLI_DOCUMENT_H
+
+#include <jansson.h>
+
+/* A number, or null if it is not finite. */
+json_t *document_number(double value);
+
+/* A string, or null for NULL. In text that is not UTF-8, each byte outside ASCII becomes "?". */
+json_t *document_text(const char *text);
+
+/* Return `list` or `object` with the value added. On failure they release both and return NULL. */
+json_t *document_append(json_t *list, json_t *value);
+json_t *document_put(json_t *object, const char *key, json_t *value);
+
+/* Both release the document, print their error and return an exit code. document_write replaces
+ * FOLDER/NAME atomically, and document_print writes to standard output. */
+int document_write(json_t *document, const char *folder, const char *name);
+int document_print(json_t *document);
+
+#endif

@@ -1,0 +1,68 @@
+/* Picks the command. */
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/suggestion.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *help;
+} command;
+
+static const command commands[] = {
+    {"info", command_info, "show the build and the devices"},
+};
+
+enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
+
+static int print_help(void)
+{
+    console_print("usage: patchflow COMMAND [ARGUMENT]...\n\n"
+                  "Lattice-Boltzmann flow on fixed refinement patches, on a GPU or the CPU.\n\n");
+    for (int index = 0; index < COMMAND_COUNT; index++)
+        console_print("  %-10s  %s\n", commands[index].name, commands[index].help);
+    console_print("  -h, --help  show this text\n"
+                  "  --version   show the version\n\n"
+                  "\"patchflow COMMAND --help\" describes a command.\n");
+    return EXIT_DONE;
+}
+
+static int refuse_command(const char *word)
+{
+    suggestion nearest = {.typed = word};
+    for (int index = 0; index < COMMAND_COUNT; index++)
+        suggestion_offer(&nearest, commands[index].name);
+    suggestion_offer(&nearest, "--help");
+    suggestion_offer(&nearest, "--version");
+    if (strstr(word, ".yaml") != NULL || strstr(word, ".yml") != NULL)
+        return EXIT_FAIL(EXIT_BAD_INPUT, "no command; did you mean \"patchflow run %s\"?", word);
+    if (nearest.best != NULL)
+        return EXIT_FAIL(EXIT_BAD_INPUT, "unknown command \"%s\"; did you mean \"%s\"?", word,
+                         nearest.best);
+    return EXIT_FAIL(EXIT_BAD_INPUT, "unknown command \"%s\"; see \"patchflow --help\"", word);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2)
+        return EXIT_FAIL(EXIT_BAD_INPUT, "no command; see \"patchflow --help\"");
+    const char *word = argv[1];
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+        return print_help();
+    if (strcmp(word, "--version") == 0) {
+        console_print("patchflow %s\n", pf_version());
+        return EXIT_DONE;
+    }
+    for (int index = 0; index < COMMAND_COUNT; index++)
+        if (strcmp(word, commands[index].name) == 0)
+            return commands[index].run(argc - 1, argv + 1);
+    return refuse_command(word);
+}
+
+int main(int argc, char **argv)
+{
+    console_open();
+    return console_close(dispatch(argc, argv));
+}
