@@ -12,6 +12,11 @@ typedef void pf_range_task(const void *context, int64_t first, int64_t end);
 /* Does one item, and may fail. */
 typedef pf_status pf_item_task(void *context, int64_t item);
 
+enum { PF_MAX_THREADS = 1024 };
+
+/* The count that `text` spells, or 0 if it is no whole number from 1 to PF_MAX_THREADS. */
+int pf_pool_parse_threads(const char *text);
+
 /* PATCHFLOW_THREADS, else OMP_NUM_THREADS, else the cores that affinity and the cgroup allow. */
 int pf_pool_default_threads(void);
 
