@@ -7,6 +7,8 @@ project(patchflow VERSION ${version} LANGUAGES C
 
 option(PATCHFLOW_COMMAND "Build the patchflow command" ${PROJECT_IS_TOP_LEVEL})
 option(PATCHFLOW_TESTS "Build the tests, the examples and the command" ${PROJECT_IS_TOP_LEVEL})
+option(PATCHFLOW_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
+option(PATCHFLOW_NO_SKIPS "Fail a test that would be skipped, unless it needs a GPU" OFF)
 option(PATCHFLOW_WERROR "Treat compiler warnings as errors" OFF)
 set(PATCHFLOW_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -22,6 +24,9 @@ include(cmake/flags.cmake)
 include(cmake/library.cmake)
 if(PATCHFLOW_COMMAND OR PATCHFLOW_TESTS)
   include(cmake/command.cmake)
+endif()
+if(PATCHFLOW_INSTALL)
+  include(cmake/install.cmake)
 endif()
 if(PATCHFLOW_TESTS)
   enable_testing()

@@ -6,13 +6,11 @@ pkg_check_modules(PATCHFLOW_JANSSON REQUIRED IMPORTED_TARGET jansson)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   cli/*.c oracle/*.c)
 list(REMOVE_ITEM command_sources cli/main.c)
-add_library(patchflow_commands STATIC ${command_sources} runtime/base/error.c)
+add_library(patchflow_commands STATIC ${command_sources})
 patchflow_set_flags(patchflow_commands)
 target_link_libraries(patchflow_commands PUBLIC
   patchflow_static PkgConfig::PATCHFLOW_JANSSON ${library_dependencies})
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/cli/main.c")
 add_executable(patchflow cli/main.c)
 patchflow_set_flags(patchflow)
 target_link_libraries(patchflow PRIVATE patchflow_commands)
-endif()

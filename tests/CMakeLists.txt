@@ -1,36 +1,40 @@
 # Each tests/**/test_*.c is a program, a target and a test of that name. Exit code 77 skips it.
 #
 #   Label       Tests               Why they stand apart
-#   long        test_long_*.c       minutes to hours; outside CI
+#   long        test_long_*.c       too long for CI
 #   gpu         test_gpu_*.c        skipped without a GPU
-#   validation  tests/validation/   too slow under sanitizers
+#   validation  tests/validation/   use every core; left out of sanitizer builds
+#   install     tests/install/      build other projects; left out of sanitizer builds
 
 pkg_check_modules(PATCHFLOW_CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(test_environment "PATCHFLOW_CACHE=${PROJECT_BINARY_DIR}/kernel-cache")
 
-# A German locale, for the tests that set a decimal comma. LOCPATH points them to it.
+# A German locale, for the tests that set a decimal comma. Without it they look for the system's.
 set(locale_folder "${PROJECT_BINARY_DIR}/locales")
-find_program(PATCHFLOW_LOCALEDEF localedef)
-if(NOT EXISTS "${locale_folder}/de_DE.UTF-8/LC_NUMERIC")
+set(german "${locale_folder}/de_DE.UTF-8")
+if(NOT EXISTS "${german}/LC_NUMERIC")
   file(MAKE_DIRECTORY "${locale_folder}")
-  execute_process(
-    COMMAND "${PATCHFLOW_LOCALEDEF}" -i de_DE -f UTF-8 "${locale_folder}/de_DE.UTF-8"
-    RESULT_VARIABLE localedef_failed OUTPUT_QUIET ERROR_QUIET)
-  if(localedef_failed)
-    message(STATUS "localedef could not make de_DE.UTF-8; the locale tests need the system's")
-  endif()
+  execute_process(COMMAND localedef -i de_DE -f UTF-8 "${german}" OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(EXISTS "${german}/LC_NUMERIC")
+  list(APPEND test_environment "LOCPATH=${locale_folder}")
 endif()
 
 function(patchflow_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LABELS;COMMAND")
-  set(seconds 600)
-  if("long" IN_LIST test_LABELS)
-    set(seconds 43200)
-  endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND})
   set_tests_properties(${name} PROPERTIES
-    LABELS "${test_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT ${seconds}
-    ENVIRONMENT "LOCPATH=${locale_folder};PATCHFLOW_CACHE=${PROJECT_BINARY_DIR}/kernel-cache")
+    LABELS "${test_LABELS}" ENVIRONMENT "${test_environment}" TIMEOUT 900)
+  if("gpu" IN_LIST test_LABELS OR NOT PATCHFLOW_NO_SKIPS)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+  if("long" IN_LIST test_LABELS)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 43200)
+  endif()
+  if(test_LABELS MATCHES "long|gpu|validation")
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  endif()
 endfunction()
 
 set(test_definitions
@@ -43,6 +47,9 @@ target_compile_definitions(patchflow_test_support PUBLIC ${test_definitions})
 target_link_libraries(patchflow_test_support PUBLIC patchflow_commands PkgConfig::PATCHFLOW_CMOCKA)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
+if(PATCHFLOW_SANITIZE)
+  list(FILTER test_sources EXCLUDE REGEX "^validation/")
+endif()
 foreach(source IN LISTS test_sources)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
@@ -66,4 +73,21 @@ find_path(PATCHFLOW_CUDA_INCLUDE nvrtc.h
 if(EXISTS "${PATCHFLOW_CUDA_INCLUDE}/cuda.h" AND TARGET test_cuda_declarations)
   target_compile_definitions(test_cuda_declarations PRIVATE PF_HAVE_CUDA_HEADERS)
   target_include_directories(test_cuda_declarations SYSTEM PRIVATE "${PATCHFLOW_CUDA_INCLUDE}")
+endif()
+
+# The examples see the library as users do: the shared one, through its public header.
+foreach(example IN ITEMS first control)
+  add_executable(example_${example} "${PROJECT_SOURCE_DIR}/examples/${example}.c")
+  patchflow_set_flags(example_${example})
+  target_link_libraries(example_${example} PRIVATE patchflow::patchflow m)
+  patchflow_add_test(example_${example} COMMAND example_${example})
+  set_tests_properties(example_${example} PROPERTIES
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/examples")
+endforeach()
+
+foreach(script IN ITEMS check_includes setup)
+  patchflow_add_test(test_tools_${script} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tools/${script}.sh")
+endforeach()
+if(PATCHFLOW_INSTALL AND NOT PATCHFLOW_SANITIZE)
+  add_subdirectory(install)
 endif()

@@ -1,0 +1,24 @@
+# find_package(patchflow) gives patchflow::patchflow, the shared library. It gives patchflow::static
+# too where that one's dependencies are found; COMPONENTS static insists on it.
+
+include("${CMAKE_CURRENT_LIST_DIR}/patchflow-shared.cmake")
+
+find_package(Threads QUIET)
+find_package(OpenSSL QUIET COMPONENTS Crypto)
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(PATCHFLOW_YAML QUIET IMPORTED_TARGET yaml-0.1)
+endif()
+if(TARGET Threads::Threads AND TARGET OpenSSL::Crypto AND TARGET PkgConfig::PATCHFLOW_YAML)
+  include("${CMAKE_CURRENT_LIST_DIR}/patchflow-static.cmake")
+  set(patchflow_static_FOUND TRUE)
+endif()
+
+foreach(patchflow_component IN LISTS patchflow_FIND_COMPONENTS)
+  if(patchflow_FIND_REQUIRED_${patchflow_component} AND NOT patchflow_${patchflow_component}_FOUND)
+    set(patchflow_FOUND FALSE)
+    string(CONCAT patchflow_NOT_FOUND_MESSAGE
+      "no component \"${patchflow_component}\". The only component is \"static\", and it needs "
+      "pkg-config and the development files of OpenSSL and libyaml.")
+  endif()
+endforeach()
