@@ -66,7 +66,7 @@ can_use_apt() {
 
 install_with_apt() {
     local packages apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
-    mapfile -t packages < <(missing_packages apt "$@")
+    read -ra packages <<<"$(missing_packages apt "$@" | xargs)"
     ((${#packages[@]})) || return 0
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
     echo "Installing with apt: ${packages[*]}"
@@ -86,7 +86,7 @@ install_with_conda() {
     [[ -n $manager ]] || fail "these are missing: $(missing_packages apt "$@" | xargs).
 Have them installed (the names are Debian's), or put micromamba, mamba or conda on the PATH and run
 this again, which needs no root. See docs/install.md."
-    mapfile -t packages < <(all_conda_packages "$@")
+    read -ra packages <<<"$(all_conda_packages "$@" | xargs)"
     if [[ ! -d $conda_prefix/conda-meta ]]; then
         verb=create
         # An earlier build has cached the system's compiler and libraries.
