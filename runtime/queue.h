@@ -34,11 +34,11 @@ typedef struct {
     int64_t host_grain; /* groups that are worth handing to another CPU thread */
 } pf_kernel_request;
 
-enum { PF_MAX_ARGUMENT_BYTES = 256 };
+enum { PF_MAX_ARGUMENT_BYTES = 256, PF_MAX_GROUP_THREADS = 1024, PF_MAX_GROUPS = INT32_MAX };
 
 typedef struct {
     const pf_kernel *kernel;
-    int64_t groups; /* at least 1 */
+    int64_t groups; /* 1 to PF_MAX_GROUPS */
     _Alignas(8) unsigned char arguments[PF_MAX_ARGUMENT_BYTES];
 } pf_launch;
 
@@ -60,6 +60,9 @@ void pf_queue_abandon(pf_queue *queue);
 pf_status pf_queue_enter(pf_queue *queue);
 pf_status pf_queue_leave(pf_queue *queue);
 
+/* Leaves after work that ended with `status`, and yields the first failure with its message. */
+pf_status pf_queue_leave_after(pf_queue *queue, pf_status status);
+
 /* Compiles, or takes from the disk cache. The request and its strings need not outlive the call. */
 pf_status pf_queue_load(pf_queue *queue, const pf_kernel_request *request,
                         const pf_kernel **kernel);
@@ -71,7 +74,8 @@ pf_status pf_queue_allocate(pf_queue *queue, size_t bytes, void **address);
 /* Host memory that the device can copy to and from without blocking the host. */
 pf_status pf_queue_allocate_pinned(pf_queue *queue, size_t bytes, void **memory);
 
-/* The host's bytes must stay untouched until the next wait. Zero bytes make no call. */
+/* The host's bytes must stay untouched until the next wait. Zero bytes make no call. The two
+ * sides of a copy must not overlap, and a fill starts at a multiple of four bytes. */
 pf_status pf_queue_upload(pf_queue *queue, void *address, const void *from, size_t bytes);
 pf_status pf_queue_download(pf_queue *queue, void *to, const void *address, size_t bytes);
 pf_status pf_queue_copy(pf_queue *queue, void *to_address, const void *from_address, size_t bytes);
