@@ -7,12 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { MESSAGE_SIZE = 8192 };
 
 static char last_error[MESSAGE_SIZE];
 static int output_errno; /* of the first failed write to standard output */
+static bool line_is_redrawn;
 
 /* The bytes of the control character that starts `text`, in ASCII or in UTF-8; otherwise 0. */
 static int control_length(const unsigned char *text)
@@ -41,8 +43,17 @@ static void flush_output(void)
         output_errno = errno != 0 ? errno : EIO;
 }
 
+static void erase_redrawn_line(void)
+{
+    if (line_is_redrawn)
+        (void)fputs("\r\033[K", stdout);
+    line_is_redrawn = false;
+}
+
 static void put_message(const char *label, const char *message)
 {
+    erase_redrawn_line();
+    flush_output();
     (void)fputs(label, stderr);
     put_inert(message, stderr);
     (void)fputc('\n', stderr);
@@ -85,15 +96,26 @@ void console_print(const char *format, ...)
         output_errno = ENOMEM;
         return;
     }
+    erase_redrawn_line();
     put_inert(text, stdout);
     flush_output();
     free(text);
 }
 
+bool console_is_terminal(void)
+{
+    const char *kind = getenv("TERM");
+    return isatty(STDOUT_FILENO) && (kind == NULL || strcmp(kind, "dumb") != 0);
+}
+
 void console_redraw(const char *text)
 {
-    (void)fputs("\r\033[K", stdout);
-    put_inert(text, stdout);
+    /* A line that wraps could not be erased. */
+    struct winsize window = {0};
+    const bool has_width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
+    erase_redrawn_line();
+    (void)printf("%.*s", has_width ? window.ws_col - 1 : MESSAGE_SIZE, text);
+    line_is_redrawn = true;
     flush_output();
 }
 

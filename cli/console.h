@@ -32,7 +32,10 @@ int console_close(int code);
 /* printf to standard output, flushed. A failure shows in console_close. */
 void console_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Replaces the terminal's last line with `text`. An empty text erases it. */
+/* Whether standard output is a terminal that can redraw a line. */
+bool console_is_terminal(void);
+
+/* Shows a line of ASCII on that terminal, until anything else is printed. */
 void console_redraw(const char *text);
 
 /* Write "warning: ..." or "error: ..." and a newline to standard error. */

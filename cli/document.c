@@ -12,6 +12,14 @@ json_t *document_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *document_numbers(const double *values, int count)
+{
+    json_t *list = json_array();
+    for (int index = 0; index < count; index++)
+        list = document_append(list, document_number(values[index]));
+    return list;
+}
+
 json_t *document_text(const char *text)
 {
     if (text == NULL)

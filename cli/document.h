@@ -8,6 +8,9 @@
 /* A number, or null if it is not finite. */
 json_t *document_number(double value);
 
+/* A list of such numbers. */
+json_t *document_numbers(const double *values, int count);
+
 /* A string, or null for NULL. In text that is not UTF-8, each byte outside ASCII becomes "?". */
 json_t *document_text(const char *text);
 

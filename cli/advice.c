@@ -1,0 +1,54 @@
+#include "cli/advice.h"
+
+#include "cli/console.h"
+#include "cli/document.h"
+
+static bool lacks_samples(const pf_plan_info *plan)
+{
+    if (plan->steps < 0 || plan->bodies + plan->probes == 0)
+        return false;
+    if (plan->sample_every == 0 || plan->sample_every > plan->steps)
+        return true;
+    return plan->steps - plan->steps % plan->sample_every < plan->average_from;
+}
+
+json_t *advice_warnings(const pf_plan *plan)
+{
+    const pf_plan_info *info = pf_plan_describe(plan);
+    json_t *list = json_array();
+    for (int index = 0; index < info->warnings; index++)
+        list = document_append(list, document_text(pf_plan_warning(plan, index)));
+    if (lacks_samples(info))
+        list = document_append(
+            list, json_sprintf("no sample falls between output.average_from (step %lld) and the "
+                               "end (step %lld), so the statistics are those of the final step; "
+                               "run longer, or lower output.average_from or output.sample_every",
+                               (long long)info->average_from, (long long)info->steps));
+    return list;
+}
+
+json_t *advice_notes(const pf_plan *plan)
+{
+    json_t *list = json_array();
+    for (int index = 0; index < pf_plan_describe(plan)->notes; index++)
+        list = document_append(list, document_text(pf_plan_note(plan, index)));
+    return list;
+}
+
+int advice_print(const pf_plan *plan)
+{
+    for (int index = 0; index < pf_plan_describe(plan)->notes; index++)
+        console_print("note: %s\n", pf_plan_note(plan, index));
+    json_t *warnings = advice_warnings(plan);
+    if (warnings == NULL)
+        return EXIT_OUT_OF_MEMORY();
+    for (size_t index = 0; index < json_array_size(warnings); index++)
+        console_warning("%s", json_string_value(json_array_get(warnings, index)));
+    json_decref(warnings);
+    return EXIT_DONE;
+}
+
+const char *units_of(const pf_plan_info *plan)
+{
+    return plan->units[0] != '\0' ? plan->units : "case";
+}

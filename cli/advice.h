@@ -1,0 +1,19 @@
+/* What `run` and `check` tell the user about a plan. */
+#ifndef PF_CLI_ADVICE_H
+#define PF_CLI_ADVICE_H
+
+#include <jansson.h>
+#include <patchflow/patchflow.h>
+
+/* Lists of strings, or NULL if memory runs out. The warnings are the plan's, and one more if the
+ * statistics would have no sample. */
+json_t *advice_warnings(const pf_plan *plan);
+json_t *advice_notes(const pf_plan *plan);
+
+/* Prints the notes to standard output and the warnings to standard error. Returns an exit code. */
+int advice_print(const pf_plan *plan);
+
+/* "SI", "lattice", or "case" when the case does not name its units. */
+const char *units_of(const pf_plan_info *plan);
+
+#endif

@@ -1,0 +1,182 @@
+/* patchflow check: what a case comes to, without running it. */
+#include "cli/advice.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/document.h"
+#include "cli/loading.h"
+#include "cli/phrase.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *path;
+    pf_plan *plan;
+    pf_device *device; /* NULL unless --device names one */
+    uint64_t free_bytes;
+    bool fits;
+} findings;
+
+static json_t *describe_level(const pf_level_info *level, int dimensions)
+{
+    json_t *shape = json_array();
+    for (int axis = 0; axis < dimensions; axis++)
+        shape = document_append(shape, json_integer(level->block_shape[axis]));
+    json_t *entry = json_object();
+    entry = document_put(entry, "cell", document_number(level->cell));
+    entry = document_put(entry, "time_step", document_number(level->time_step));
+    entry = document_put(entry, "tau", document_number(level->tau));
+    entry = document_put(entry, "live_cells", json_integer(level->live_cells));
+    entry = document_put(entry, "block_shape", shape);
+    entry = document_put(entry, "blocks", json_integer(level->blocks));
+    entry = document_put(entry, "plain_blocks", json_integer(level->plain_blocks));
+    entry = document_put(entry, "cut_links", json_integer(level->cut_links));
+    return document_put(entry, "device_bytes", json_integer((json_int_t)level->device_bytes));
+}
+
+static json_t *describe_levels(const pf_plan *plan)
+{
+    const pf_plan_info *info = pf_plan_describe(plan);
+    json_t *levels = json_array();
+    for (int level = 0; level < info->levels; level++)
+        levels =
+            document_append(levels, describe_level(pf_plan_level(plan, level), info->dimensions));
+    return levels;
+}
+
+static json_t *describe_fit(const findings *found)
+{
+    if (found->device == NULL)
+        return json_null();
+    return json_pack("{ss sI sb}", "name", pf_device_describe(found->device)->name, "free_bytes",
+                     (json_int_t)found->free_bytes, "fits", found->fits);
+}
+
+static json_t *describe_numbers(json_t *report, const pf_plan_info *plan)
+{
+    report = document_put(report, "origin", document_numbers(plan->origin, plan->dimensions));
+    report = document_put(report, "size", document_numbers(plan->size, plan->dimensions));
+    report = document_put(report, "reynolds", document_number(plan->reynolds));
+    report = document_put(report, "mach", document_number(plan->mach));
+    report = document_put(report, "lattice_speed", document_number(plan->lattice_speed));
+    report = document_put(report, "time_step", document_number(plan->time_step));
+    report =
+        document_put(report, "steps", plan->steps < 0 ? json_null() : json_integer(plan->steps));
+    report = document_put(report, "sample_every_steps", json_integer(plan->sample_every));
+    report = document_put(report, "average_from_step", json_integer(plan->average_from));
+    report = document_put(report, "live_cells", json_integer(plan->live_cells));
+    report = document_put(report, "updates_per_step", json_integer(plan->updates_per_step));
+    report =
+        document_put(report, "population_bytes", json_integer((json_int_t)plan->population_bytes));
+    return document_put(report, "device_bytes", json_integer((json_int_t)plan->device_bytes));
+}
+
+static json_t *describe_findings(const findings *found)
+{
+    const pf_plan_info *plan = pf_plan_describe(found->plan);
+    json_t *report =
+        json_pack("{so si ss ss ss ss ss ss}", "case", document_text(found->path), "dimensions",
+                  plan->dimensions, "units", units_of(plan), "lattice", plan->lattice, "collision",
+                  plan->collision, "equilibrium", plan->equilibrium, "storage", plan->storage,
+                  "schedule", plan->schedule);
+    report = describe_numbers(report, plan);
+    report = document_put(report, "levels", describe_levels(found->plan));
+    report = document_put(report, "device", describe_fit(found));
+    report = document_put(report, "warnings", advice_warnings(found->plan));
+    return document_put(report, "notes", advice_notes(found->plan));
+}
+
+static void print_flow(const pf_plan_info *plan)
+{
+    console_print("  domain     %.9g x %.9g", plan->size[0], plan->size[1]);
+    if (plan->dimensions == 3)
+        console_print(" x %.9g", plan->size[2]);
+    console_print(", in %s units\n", units_of(plan));
+    console_print("  numerics   %s, %s collision, %s equilibrium, %s, %s schedule\n", plan->lattice,
+                  plan->collision, plan->equilibrium, plan->storage, plan->schedule);
+    if (isfinite(plan->reynolds))
+        console_print("  Re         %.6g\n", plan->reynolds);
+    console_print("  Mach       %.3g at the fastest prescribed speed\n", plan->mach);
+    console_print("  time step  %.6g\n", plan->time_step);
+    if (plan->steps < 0)
+        console_print("  steps      no end; a run needs time.end or time.steps\n");
+    else
+        console_print("  steps      %lld, to time %.6g\n", (long long)plan->steps,
+                      (double)plan->steps * plan->time_step);
+    if (plan->sample_every > 0)
+        console_print("  samples    every %s; statistics from step %lld\n",
+                      phrase_count(plan->sample_every, "step").text, (long long)plan->average_from);
+    console_print("  cells      %lld live, %lld updates a step\n", (long long)plan->live_cells,
+                  (long long)plan->updates_per_step);
+    console_print("  memory     %s (%llu bytes) on the device\n",
+                  phrase_bytes(plan->device_bytes).text, (unsigned long long)plan->device_bytes);
+}
+
+static void print_levels(const pf_plan *plan)
+{
+    const pf_plan_info *info = pf_plan_describe(plan);
+    console_print("\n  %5s %11s %9s %12s %9s %9s %10s %10s\n", "level", "cell", "tau", "live cells",
+                  "blocks", "shape", "cut links", "memory");
+    for (int index = 0; index < info->levels; index++) {
+        const pf_level_info *level = pf_plan_level(plan, index);
+        const int *sides = level->block_shape;
+        char shape[48];
+        if (info->dimensions == 2)
+            (void)snprintf(shape, sizeof shape, "%dx%d", sides[0], sides[1]);
+        else
+            (void)snprintf(shape, sizeof shape, "%dx%dx%d", sides[0], sides[1], sides[2]);
+        console_print("  %5d %11.6g %9.6g %12lld %9lld %9s %10lld %10s\n", index, level->cell,
+                      level->tau, (long long)level->live_cells, (long long)level->blocks, shape,
+                      (long long)level->cut_links, phrase_bytes(level->device_bytes).text);
+    }
+}
+
+static int print_findings(const findings *found)
+{
+    console_print("%s\n", found->path);
+    print_flow(pf_plan_describe(found->plan));
+    if (found->device != NULL)
+        console_print("  device     %s %s, with %s free\n", found->fits ? "fits" : "does not fit",
+                      phrase_device(found->device).text, phrase_bytes(found->free_bytes).text);
+    print_levels(found->plan);
+    return advice_print(found->plan);
+}
+
+static int examine(findings *found, const char *device, bool as_json)
+{
+    int fit = EXIT_DONE;
+    if (device != NULL) {
+        EXIT_TRY(exit_code_of(pf_device_open(&found->device, device)));
+        EXIT_TRY(exit_code_of(pf_device_free_bytes(found->device, &found->free_bytes)));
+        fit = exit_code_of(pf_plan_preflight(found->plan, found->device));
+        found->fits = fit == EXIT_DONE;
+    }
+    EXIT_TRY(as_json ? document_print(describe_findings(found)) : print_findings(found));
+    return fit;
+}
+
+int command_check(int argc, char **argv)
+{
+    findings found = {0};
+    word_list settings = {0};
+    const char *device = NULL;
+    bool as_json = false;
+    const option options[] = {
+        {.name = "CASE", .help = "the case file", .text = &found.path, .required = true},
+        {.name = "--json", .help = "print JSON", .flag = &as_json},
+        OPTION_SET(&settings),
+        {.name = "--device",
+         .value = "DEVICE",
+         .help = "also ask whether the case fits auto, cpu, cuda or cuda:N",
+         .text = &device},
+        {0}};
+    int code = EXIT_DONE;
+    if (!options_parse("Shows a case's levels, memory, derived numbers and warnings. Runs nothing.",
+                       options, argc, argv, &code))
+        return code;
+    EXIT_TRY(load_plan(&found.plan, found.path, &settings));
+    code = examine(&found, device, as_json);
+    pf_device_destroy(found.device);
+    pf_plan_destroy(found.plan);
+    return code;
+}

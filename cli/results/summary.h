@@ -1,0 +1,28 @@
+/* summary.json, as docs/commands.md describes it. */
+#ifndef PF_CLI_RESULTS_SUMMARY_H
+#define PF_CLI_RESULTS_SUMMARY_H
+
+#include "cli/results/tally.h"
+
+#include <jansson.h>
+
+#define SUMMARY_FILE "summary.json"
+
+/* How a run went. NaN and "" stand for what is unknown. */
+typedef struct {
+    int code; /* the exit code so far; console_last_error() explains a failure */
+    int64_t steps;
+    double wall_seconds;
+    double mlups;
+    double mass_drift;
+    char state_hash[PF_HASH_TEXT_SIZE];
+} outcome;
+
+/* NULL if memory runs out. */
+json_t *summary_create(const pf_plan *plan, const pf_device *device, const outcome *end,
+                       const tally *totals);
+
+/* Prints a summary's bodies and probes as tables. */
+void summary_print(json_t *summary);
+
+#endif
