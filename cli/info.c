@@ -1,13 +1,116 @@
-/* patchflow info: the build and the devices. */
+/* patchflow info: the build and the devices. A device that cannot be used is a finding here, and no
+ * failure. */
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/document.h"
 #include "cli/options.h"
+#include "cli/phrase.h"
+
+#include <stdio.h>
+
+#ifdef __clang__
+#define COMPILER "Clang " __clang_version__
+#else
+#define COMPILER "GCC " __VERSION__
+#endif
+
+#ifdef __OPTIMIZE__
+enum { OPTIMIZED = 1 };
+#else
+enum { OPTIMIZED = 0 };
+#endif
+
+static json_t *describe_open_device(const pf_device_info *info, uint64_t free_bytes)
+{
+    json_t *entry = json_pack("{ss sb}", "name", info->name, "usable", true);
+    entry = document_put(entry, "model", document_text(info->model));
+    entry = document_put(entry, "software", document_text(info->software));
+    if (!info->is_gpu)
+        entry = document_put(entry, "threads", json_integer(info->threads));
+    entry = document_put(entry, "total_bytes", json_integer((json_int_t)info->total_bytes));
+    return document_put(entry, "free_bytes", json_integer((json_int_t)free_bytes));
+}
+
+static json_t *describe_device(const char *name)
+{
+    pf_device *device = NULL;
+    uint64_t free_bytes = 0;
+    const bool usable = pf_device_open(&device, name) == PF_OK &&
+                        pf_device_free_bytes(device, &free_bytes) == PF_OK;
+    json_t *entry = usable ? describe_open_device(pf_device_describe(device), free_bytes)
+                           : json_pack("{ss sb so}", "name", name, "usable", false, "reason",
+                                       document_text(pf_last_error()));
+    pf_device_destroy(device);
+    return entry;
+}
+
+static json_t *describe_machine(void)
+{
+    json_t *report = json_pack("{ss s{ss sb}}", "version", pf_version(), "build", "compiler",
+                               COMPILER, "optimized", OPTIMIZED);
+    report = document_put(report, "cpu", describe_device("cpu"));
+
+    int count = 0;
+    if (pf_device_count_gpus(&count) != PF_OK)
+        count = 0;
+    json_t *reason = document_text(count == 0 ? pf_last_error() : NULL);
+    json_t *gpus = json_array();
+    for (int index = 0; index < count; index++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "cuda:%d", index);
+        gpus = document_append(gpus, describe_device(name));
+    }
+    report = document_put(report, "gpus", gpus);
+    return document_put(report, "no_gpu_reason", reason);
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static json_int_t integer_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void print_device(const json_t *entry)
+{
+    console_print("%-8s", text_at(entry, "name"));
+    if (text_at(entry, "reason") != NULL) {
+        console_print("unusable: %s\n", text_at(entry, "reason"));
+        return;
+    }
+    console_print("%s, %s, ", text_at(entry, "model"), text_at(entry, "software"));
+    if (integer_at(entry, "threads") > 0)
+        console_print("%s, ", phrase_count(integer_at(entry, "threads"), "thread").text);
+    console_print("%s free of %s\n", phrase_bytes((uint64_t)integer_at(entry, "free_bytes")).text,
+                  phrase_bytes((uint64_t)integer_at(entry, "total_bytes")).text);
+}
+
+static int print_machine(json_t *report)
+{
+    if (report == NULL)
+        return EXIT_OUT_OF_MEMORY();
+    console_print("patchflow %s\nbuild   %s, %s\n", pf_version(), COMPILER,
+                  OPTIMIZED ? "optimized" : "not optimized");
+    print_device(json_object_get(report, "cpu"));
+    const json_t *gpus = json_object_get(report, "gpus");
+    for (size_t index = 0; index < json_array_size(gpus); index++)
+        print_device(json_array_get(gpus, index));
+    if (json_array_size(gpus) == 0)
+        console_print("no GPU  %s\n", text_at(report, "no_gpu_reason"));
+    json_decref(report);
+    return EXIT_DONE;
+}
 
 int command_info(int argc, char **argv)
 {
-    const option options[] = {{0}};
+    bool as_json = false;
+    const option options[] = {{.name = "--json", .help = "print JSON", .flag = &as_json}, {0}};
     int code = EXIT_DONE;
-    if (options_parse("Shows the build.", options, argc, argv, &code))
-        console_print("patchflow %s\n", pf_version());
-    return code;
+    if (!options_parse("Shows the build, the CPU, and each GPU or why there is none.", options,
+                       argc, argv, &code))
+        return code;
+    return as_json ? document_print(describe_machine()) : print_machine(describe_machine());
 }
