@@ -1,0 +1,82 @@
+/* The sections of a case. Each file in sections/ has a table of keys and a reader, which checks the
+ * section against those before it and fills its part of the spec. spec.c lists them. */
+#ifndef PF_ENGINE_CASE_SECTIONS_H
+#define PF_ENGINE_CASE_SECTIONS_H
+
+#include "engine/case/schema.h"
+
+typedef pf_status pf_section_reader(pf_spec *spec, const pf_node *root, const pf_node *section);
+
+pf_section_reader pf_read_units, pf_read_domain, pf_read_fluid, pf_read_reference, pf_read_time,
+    pf_read_faces, pf_read_bodies, pf_read_probes, pf_read_refine, pf_read_initial,
+    pf_read_numerics, pf_read_output, pf_read_checkpoint;
+
+extern const pf_key pf_domain_keys[], pf_fluid_keys[], pf_reference_keys[], pf_time_keys[],
+    pf_faces_keys[], pf_initial_keys[], pf_numerics_keys[], pf_output_keys[], pf_checkpoint_keys[];
+extern const pf_key pf_body_item, pf_probe_item, pf_patch_item;
+
+/* Words, in the order of their enumerations. */
+extern const char *const pf_unit_systems[], *const pf_face_types[], *const pf_body_shapes[];
+
+/* ---- What the readers share ---------------------------------------------------------------- */
+
+#define PF_POINT_KEY(key_name)                                                                     \
+    {                                                                                              \
+        key_name, PF_VALUE_VECTOR, &pf_number_item, .example = "[0.5, 0.2]"                        \
+    }
+#define PF_VELOCITY_KEY                                                                            \
+    {                                                                                              \
+        "velocity", PF_VALUE_VECTOR, &pf_expression_item, .example = "[1, 0]"                      \
+    }
+
+/* A time, and its form in steps. */
+#define PF_TIME_KEYS(key_name)                                                                     \
+    {key_name, PF_VALUE_NOT_NEGATIVE, .example = "0.5", .excludes = key_name "_steps"},            \
+    {                                                                                              \
+        key_name "_steps", PF_VALUE_WHOLE, .example = "100", .most = PF_MAX_STEPS,                 \
+                                           .excludes = (key_name)                                  \
+    }
+
+typedef struct {
+    double min[3], max[3];
+} pf_bounds;
+
+bool pf_in_lattice_units(const pf_spec *spec);
+
+/* Refuses a case that lacks the section. */
+pf_status pf_require_section(const pf_node *root, const char *name);
+
+/* Refuses a map that lacks `name`, which is one of `keys`. */
+pf_status pf_require_key(const pf_node *map, const pf_key *keys, const char *name);
+
+/* Refuses the map's entry `name`, if it has one, as meaningless for `owner`: "a slip face". */
+pf_status pf_forbid_key(const pf_node *map, const char *name, const char *owner);
+
+/* These read the entry `name` of a map, and take one that is left out as zero. */
+pf_status pf_read_vector(const pf_spec *spec, const pf_node *map, const char *name,
+                         double vector[3]);
+pf_status pf_read_velocity(const pf_spec *spec, const pf_node *map, pf_expression velocity[3]);
+pf_status pf_read_pressure(const pf_spec *spec, const pf_node *map, pf_expression *pressure);
+
+/* Refuses a list that has not an item for each axis. */
+pf_status pf_check_axes(const pf_spec *spec, const pf_node *list);
+
+/* Reads the map's `min` and `max`, which must enclose something. */
+pf_status pf_read_corners(const pf_spec *spec, const pf_node *map, double min[3], double max[3]);
+
+/* Reads a time from the entry `name`, or from `steps_name` in steps, and keeps *steps without. */
+pf_status pf_read_steps(const pf_spec *spec, const pf_node *map, const char *name,
+                        const char *steps_name, int64_t *steps);
+
+pf_bounds pf_domain_bounds(const pf_spec *spec);
+bool pf_overlaps_domain(const pf_spec *spec, const pf_bounds *bounds);
+
+/* "[0.2, 0.2]", and "[0, 0] to [2.2, 0.41]". */
+pf_phrase pf_point_text(const pf_spec *spec, const double point[3]);
+pf_phrase pf_bounds_text(const pf_spec *spec, pf_bounds bounds);
+
+/* Adds a warning, behind the node's place and dotted key. */
+pf_status pf_spec_warn(pf_spec *spec, const pf_node *node, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

@@ -1,0 +1,215 @@
+#include "engine/case/names.h"
+
+const char *const pf_body_shapes[] = {"circle", "sphere", "box", "cylinder", NULL};
+static const char *const unsupported_shapes[] = {"polygon", "airfoil", "stl", NULL};
+
+static const pf_key body_keys[] = {
+    {"name", PF_VALUE_TEXT, .example = "cylinder"},
+    {"shape", PF_VALUE_WORD, .example = "circle", .words = pf_body_shapes,
+     .unsupported_words = unsupported_shapes},
+    PF_POINT_KEY("center"),
+    {"radius", PF_VALUE_POSITIVE, .example = "0.05"},
+    PF_POINT_KEY("min"),
+    PF_POINT_KEY("max"),
+    {"from", PF_VALUE_VECTOR, &pf_number_item, .example = "[0.5, 0.2, 0]"},
+    {"to", PF_VALUE_VECTOR, &pf_number_item, .example = "[0.5, 0.2, 1]"},
+    {"invert", PF_VALUE_BOOLEAN, .example = "true"},
+    PF_VELOCITY_KEY,
+    {"spin", PF_VALUE_VECTOR, &pf_number_item, "2.5 in 2D, or [0, 0, 2.5] in 3D",
+     .takes_scalar = true},
+    {"file", .type = PF_VALUE_UNSUPPORTED},
+    {"chord", .type = PF_VALUE_UNSUPPORTED},
+    {"angle", .type = PF_VALUE_UNSUPPORTED},
+    {0}};
+
+const pf_key pf_body_item = {.type = PF_VALUE_MAP,
+                             .inner = body_keys,
+                             .example = "{shape: circle, center: [1, 1], radius: 0.1}"};
+
+enum { CENTER = 1, RADIUS = 2, CORNERS = 4, ENDS = 8 };
+
+static const struct {
+    const char *name;
+    unsigned part;
+} geometry_keys[] = {{"center", CENTER}, {"radius", RADIUS}, {"min", CORNERS},
+                     {"max", CORNERS},   {"from", ENDS},     {"to", ENDS}};
+
+static const struct {
+    unsigned parts;
+    int dimensions;          /* 0 for both */
+    const char *alternative; /* in the other number of dimensions */
+} shapes[] = {[PF_BODY_CIRCLE] = {CENTER | RADIUS, 2, "a sphere or a cylinder"},
+              [PF_BODY_SPHERE] = {CENTER | RADIUS, 3, "a circle"},
+              [PF_BODY_BOX] = {CORNERS, 0, NULL},
+              [PF_BODY_CYLINDER] = {ENDS | RADIUS, 3, "a circle"}};
+
+static pf_status read_shape(const pf_spec *spec, const pf_node *item, pf_body_spec *body)
+{
+    PF_TRY(pf_require_key(item, body_keys, "shape"));
+    body->shape = (pf_body_shape)pf_node_number(item, "shape", 0);
+    const pf_phrase owner = pf_phrase_of("a %s", pf_body_shapes[body->shape]);
+    const int dimensions = shapes[body->shape].dimensions;
+    if (dimensions != 0 && dimensions != spec->dimensions)
+        return PF_REFUSE(pf_node_find(item, "shape"), "%s is %dD, but the case is %dD; use %s",
+                         owner.text, dimensions, spec->dimensions, shapes[body->shape].alternative);
+    for (size_t i = 0; i < PF_COUNT_OF(geometry_keys); i++) {
+        if (shapes[body->shape].parts & geometry_keys[i].part)
+            PF_TRY(pf_require_key(item, body_keys, geometry_keys[i].name));
+        else
+            PF_TRY(pf_forbid_key(item, geometry_keys[i].name, owner.text));
+    }
+    return PF_OK;
+}
+
+static double squared_distance(const double a[3], const double b[3])
+{
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++)
+        sum += (a[axis] - b[axis]) * (a[axis] - b[axis]);
+    return sum;
+}
+
+static pf_status read_ends(const pf_spec *spec, const pf_node *item, pf_body_spec *body)
+{
+    PF_TRY(pf_read_vector(spec, item, "from", body->from));
+    PF_TRY(pf_read_vector(spec, item, "to", body->to));
+    if (squared_distance(body->from, body->to) == 0)
+        return PF_REFUSE(item, "the cylinder has no length; make `from` and `to` differ");
+    return PF_OK;
+}
+
+static pf_status read_geometry(const pf_spec *spec, const pf_node *item, pf_body_spec *body)
+{
+    body->radius = pf_node_number(item, "radius", 0);
+    if (shapes[body->shape].parts & CENTER)
+        return pf_read_vector(spec, item, "center", body->center);
+    PF_TRY(body->shape == PF_BODY_BOX ? pf_read_corners(spec, item, body->from, body->to)
+                                      : read_ends(spec, item, body));
+    for (int axis = 0; axis < 3; axis++)
+        body->center[axis] = body->from[axis] / 2 + body->to[axis] / 2;
+    return PF_OK;
+}
+
+static pf_status read_spin(const pf_spec *spec, const pf_node *item, double spin[3])
+{
+    const pf_node *node = pf_node_find(item, "spin");
+    if (!node)
+        return PF_OK;
+    if (spec->dimensions == 3 && node->kind == PF_NODE_LIST)
+        return pf_read_vector(spec, item, "spin", spin);
+    if (spec->dimensions == 3)
+        return PF_REFUSE(node, "a spin is a vector in 3D; write it like [0, 0, %g]", node->number);
+    if (node->kind == PF_NODE_LIST)
+        return PF_REFUSE(node, "a spin is one number in 2D; write it without brackets");
+    spin[2] = node->number;
+    return PF_OK;
+}
+
+static pf_status read_body(const pf_spec *spec, const pf_node *item, pf_body_spec *body)
+{
+    PF_TRY(pf_read_name(item, "body", &body->name));
+    PF_TRY(read_shape(spec, item, body));
+    PF_TRY(read_geometry(spec, item, body));
+    PF_TRY(read_spin(spec, item, body->spin));
+    PF_TRY(pf_read_velocity(spec, item, body->velocity));
+    body->has_velocity = pf_node_find(item, "velocity") != NULL;
+    body->invert = pf_node_number(item, "invert", 0) != 0;
+    return pf_node_place(item, &body->place);
+}
+
+static pf_bounds bounds_of(const pf_body_spec *body)
+{
+    const bool ball = shapes[body->shape].parts & CENTER;
+    pf_bounds bounds;
+    for (int axis = 0; axis < 3; axis++) {
+        const double from = ball ? body->center[axis] : body->from[axis];
+        const double to = ball ? body->center[axis] : body->to[axis];
+        double reach = body->radius;
+        if (body->shape == PF_BODY_CYLINDER)
+            reach *= sqrt(
+                fmax(0, 1 - (to - from) * (to - from) / squared_distance(body->from, body->to)));
+        bounds.min[axis] = fmin(from, to) - reach;
+        bounds.max[axis] = fmax(from, to) + reach;
+    }
+    return bounds;
+}
+
+static bool holds(const pf_body_spec *body, const double point[3])
+{
+    if (body->shape == PF_BODY_BOX) {
+        for (int axis = 0; axis < 3; axis++)
+            if (point[axis] < body->from[axis] || point[axis] > body->to[axis])
+                return false;
+        return true;
+    }
+    double from_core = squared_distance(point, body->center);
+    if (body->shape == PF_BODY_CYLINDER) {
+        const double length = sqrt(squared_distance(body->from, body->to));
+        double along = 0;
+        for (int axis = 0; axis < 3; axis++)
+            along +=
+                (point[axis] - body->center[axis]) * (body->to[axis] - body->from[axis]) / length;
+        if (fabs(along) > length / 2)
+            return false;
+        from_core -= along * along;
+    }
+    return from_core <= body->radius * body->radius;
+}
+
+/* The shapes are convex, so one that holds the domain's corners holds it all. */
+static bool swallows(const pf_body_spec *body, const pf_bounds *domain)
+{
+    for (int corner = 0; corner < 8; corner++) {
+        double point[3];
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = (corner >> axis & 1) ? domain->max[axis] : domain->min[axis];
+        if (!holds(body, point))
+            return false;
+    }
+    return true;
+}
+
+static const char *misplacement(const pf_spec *spec, const pf_body_spec *body, bool hollowed)
+{
+    const pf_bounds bounds = bounds_of(body);
+    const pf_bounds domain = pf_domain_bounds(spec);
+    if (!pf_overlaps_domain(spec, &bounds))
+        return "lies wholly outside the domain";
+    if (!hollowed && swallows(body, &domain))
+        return "fills the whole domain";
+    for (int axis = 0; axis < spec->dimensions; axis++)
+        if (bounds.max[axis] - bounds.min[axis] > 1e12 * spec->cell)
+            return "is more than 1e12 cells wide";
+    return NULL;
+}
+
+/* `hollowed` says that the body or a later one is inverted, and so makes room for fluid. */
+static pf_status check_placement(const pf_spec *spec, const pf_node *item, bool hollowed)
+{
+    const pf_body_spec *body = &spec->bodies[item->index];
+    const char *fault = misplacement(spec, body, hollowed);
+    if (!fault)
+        return PF_OK;
+    return PF_REFUSE(item,
+                     "the body %s %s: it spans %s, and the domain %s; check its position and size, "
+                     "and that both use the same unit",
+                     pf_quoted(body->name).text, fault, pf_bounds_text(spec, bounds_of(body)).text,
+                     pf_bounds_text(spec, pf_domain_bounds(spec)).text);
+}
+
+pf_status pf_read_bodies(pf_spec *spec, const pf_node *root, const pf_node *section)
+{
+    (void)root;
+    const int count = (int)pf_node_count(section);
+    PF_TRY(PF_NEW(spec->bodies, count));
+    spec->body_count = count;
+    int last_inverted = -1;
+    for (int i = 0; i < count; i++) {
+        PF_TRY(read_body(spec, section->children.items[i], &spec->bodies[i]));
+        if (spec->bodies[i].invert)
+            last_inverted = i;
+    }
+    for (int i = 0; i < count; i++)
+        PF_TRY(check_placement(spec, section->children.items[i], i <= last_inverted));
+    return PF_OK;
+}

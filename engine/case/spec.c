@@ -1,0 +1,98 @@
+#include "engine/case/expression.h"
+#include "engine/case/sections.h"
+#include "runtime/base/modes.h"
+
+/* A reader may use what the readers above it have filled in. */
+static const pf_key sections[] = {
+    {"units", PF_VALUE_WORD, NULL, "SI", .words = pf_unit_systems, .read = pf_read_units},
+    {"domain", PF_VALUE_MAP, pf_domain_keys, "{size: [2, 1], cell: 0.01}", .read = pf_read_domain},
+    {"reference", PF_VALUE_MAP, pf_reference_keys, "{speed: 1, length: 0.1}",
+     .read = pf_read_reference},
+    {"time", PF_VALUE_MAP, pf_time_keys, "{end: 8}", .read = pf_read_time},
+    {"fluid", PF_VALUE_MAP, pf_fluid_keys, "{viscosity: 1.0e-3}", .read = pf_read_fluid},
+    {"faces", PF_VALUE_MAP, pf_faces_keys, "{x_min: periodic, x_max: periodic}",
+     .read = pf_read_faces},
+    {"bodies", PF_VALUE_LIST, &pf_body_item, "[{shape: circle, center: [1, 1], radius: 0.1}]",
+     .most = PF_MAX_BODIES, .read = pf_read_bodies},
+    {"probes", PF_VALUE_LIST, &pf_probe_item, "[{name: wake, at: [1, 0.5]}]", .most = PF_MAX_PROBES,
+     .read = pf_read_probes},
+    {"refine", PF_VALUE_LIST, &pf_patch_item, "[{level: 1, min: [0, 0], max: [1, 1]}]",
+     .most = PF_MAX_PATCHES, .read = pf_read_refine},
+    {"initial", PF_VALUE_MAP, pf_initial_keys, "{velocity: [1, 0]}", .read = pf_read_initial},
+    {"numerics", PF_VALUE_MAP, pf_numerics_keys, "{collision: bgk}", .read = pf_read_numerics},
+    {"output", PF_VALUE_MAP, pf_output_keys, "{sample_every: 0.01}", .read = pf_read_output},
+    {"checkpoint", PF_VALUE_MAP, pf_checkpoint_keys, "{every: 2}", .read = pf_read_checkpoint},
+    {"ports", .type = PF_VALUE_UNSUPPORTED},
+    {"species", .type = PF_VALUE_UNSUPPORTED},
+    {"light", .type = PF_VALUE_UNSUPPORTED},
+    {"sweep", .type = PF_VALUE_UNSUPPORTED},
+    {0}};
+
+const pf_key pf_case_key = {
+    .type = PF_VALUE_MAP, .inner = sections, .example = "domain: {size: [2, 1], cell: 0.01}"};
+
+static pf_status read_sections(pf_spec *spec, const pf_case *description)
+{
+    PF_TRY(pf_format(&spec->name, "%s", description->name));
+    const pf_node *root = description->root;
+    for (const pf_key *section = sections; section->name; section++)
+        if (section->read)
+            PF_TRY(section->read(spec, root, pf_node_find(root, section->name)));
+    return PF_OK;
+}
+
+pf_status pf_spec_create(pf_spec **created, const pf_case *description)
+{
+    PF_REQUIRE(created);
+    *created = NULL;
+    PF_REQUIRE(description);
+    pf_spec *spec = NULL;
+    PF_TRY(PF_NEW(spec, 1));
+    const pf_modes caller = pf_modes_enter();
+    const pf_status status = read_sections(spec, description);
+    pf_modes_leave(&caller);
+    if (status == PF_OK)
+        *created = spec;
+    else
+        pf_spec_destroy(spec);
+    return status;
+}
+
+static void release_velocity(pf_expression velocity[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        pf_expression_release(&velocity[axis]);
+}
+
+void pf_spec_destroy(pf_spec *spec)
+{
+    if (!spec)
+        return;
+    for (int i = 0; i < PF_FACE_COUNT; i++) {
+        release_velocity(spec->faces[i].velocity);
+        pf_expression_release(&spec->faces[i].pressure);
+        pf_free(spec->faces[i].place);
+    }
+    for (int i = 0; i < spec->body_count; i++) {
+        release_velocity(spec->bodies[i].velocity);
+        pf_free(spec->bodies[i].name);
+        pf_free(spec->bodies[i].place);
+    }
+    for (int i = 0; i < spec->patch_count; i++)
+        pf_free(spec->patches[i].place);
+    for (int i = 0; i < spec->probe_count; i++) {
+        pf_free(spec->probes[i].name);
+        pf_free(spec->probes[i].place);
+    }
+    for (int i = 0; i < spec->warning_count; i++)
+        pf_free(spec->warnings[i]);
+    release_velocity(spec->initial_velocity);
+    pf_expression_release(&spec->initial_pressure);
+    pf_free(spec->bodies);
+    pf_free(spec->patches);
+    pf_free(spec->probes);
+    pf_free((void *)spec->warnings);
+    pf_free(spec->domain_place);
+    pf_free(spec->name);
+    pf_free(spec);
+}
