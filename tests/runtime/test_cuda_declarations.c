@@ -2,11 +2,14 @@
 #include "tests/support/check.h"
 
 #ifdef PF_HAVE_CUDA_HEADERS
+#include <cuda.h>
+#endif
+
+#if defined(CUDA_VERSION) && CUDA_VERSION >= 12000
 
 #include "runtime/cuda/driver.h"
 #include "runtime/cuda/nvrtc.h"
 
-#include <cuda.h>
 #include <nvrtc.h>
 
 #define SPELL(name) #name
@@ -95,7 +98,7 @@ int main(void)
 
 int main(void)
 {
-    print_message("skipped: the build found no cuda.h and nvrtc.h\n");
+    print_message("skipped: the build found no cuda.h and nvrtc.h of release 12 or later\n");
     return TEST_SKIPPED;
 }
 
