@@ -98,7 +98,7 @@ static pf_status cuda_open(pf_queue *queue)
 }
 
 /* Work may still be in flight. The driver puts off the end of a graph or a stream until it is done,
- * and cuMemFree waits for it, so the modules go after the buffers. */
+ * and cuMemFree synchronises by itself where it must, so device memory goes before the rest. */
 static pf_status cuda_release(pf_queue *shared)
 {
     const cuda_queue *queue = (cuda_queue *)shared;

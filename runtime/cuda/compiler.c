@@ -95,8 +95,8 @@ static pf_status list_options(const pf_compiler *compiler, const pf_compilation 
     PF_TRY(add_option(options, "--gpu-architecture=sm_%d", compilation->sm));
     for (size_t index = 0; index < PF_COUNT_OF(fixed_options); index++)
         PF_TRY(add_option(options, "%s", fixed_options[index]));
-    /* NVRTC's own cache would start the driver, and keep a second copy of what we keep. */
-    if (compiler->major >= 13)
+    /* From 12.9 on, NVRTC has a cache of its own, which would hold a second copy of ours. */
+    if (compiler->major > 12 || compiler->minor >= 9)
         PF_TRY(add_option(options, "--no-cache"));
     const char *rest = compilation->variant ? compilation->variant : "";
     for (rest += strspn(rest, " "); *rest; rest += strspn(rest, " ")) {

@@ -79,7 +79,8 @@ static void note_refusal(search *state, pf_status status, const char *path, cons
     (void)snprintf(state->reason, sizeof state->reason, "%.1000s: %.1000s", path, reason);
 }
 
-/* A path without a slash is looked up on the loader's path. */
+/* A path without a slash is looked up on the loader's path. A refused library stays loaded too,
+ * since NVRTC leaks memory each time it is unloaded. */
 static bool try_library(search *state, const char *path)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -90,10 +91,8 @@ static bool try_library(search *state, const char *path)
         return false;
     }
     const pf_status status = adopt(state, library);
-    if (status != PF_OK) {
+    if (status != PF_OK)
         note_refusal(state, status, path, pf_last_error());
-        (void)dlclose(library);
-    }
     return status == PF_OK;
 }
 
