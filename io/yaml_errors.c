@@ -68,9 +68,12 @@ pf_status pf_yaml_explain(const yaml_parser_t *parser, const char *bytes, size_t
         return explain_encoding(parser, bytes, size, source);
     const pf_mark mark = pf_yaml_mark(source, parser->problem_mark);
     /* The scanner stops at the character that it cannot take, but does not always name it. */
-    if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer < parser->buffer.last &&
-        *parser->buffer.pointer == '\t')
+    const bool scanning =
+        parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer < parser->buffer.last;
+    if (scanning && *parser->buffer.pointer == '\t')
         return PF_REFUSE_AT(mark, "YAML allows no tab here; indent with spaces");
+    if (scanning && *parser->buffer.pointer == '`')
+        return PF_REFUSE_AT(mark, "YAML allows no backtick here; remove the Markdown fence");
     pf_phrase context = {""};
     if (parser->context && parser->context_mark.line != parser->problem_mark.line && source)
         context = pf_phrase_of(" %s from line %zu", parser->context, parser->context_mark.line + 1);

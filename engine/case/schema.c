@@ -66,18 +66,22 @@ static pf_status refuse_if_split(const pf_node *before, const char *after)
         start--;
     if (*start == '\0' || (start > before->text && start[-1] == '.'))
         return PF_OK;
-    return PF_REFUSE(before,
-                     "the comma in %s splits it in two; write numbers with a decimal point and no "
-                     "commas, and put a space after a comma between items",
-                     pf_quoted(pf_phrase_of("%s,%s", before->text, after).text).text);
+    /* A map's own keys are not yet known to be fit for a message. */
+    return PF_REFUSE_AT(
+        before->mark,
+        "%s: the comma in %s splits it in two; write numbers with a decimal point and no "
+        "commas, and put a space after a comma between items",
+        pf_node_path(before->parent).text,
+        pf_quoted(pf_phrase_of("%s,%s", before->text, after).text).text);
 }
 
-pf_status pf_refuse_decimal_comma(const pf_node *list)
+pf_status pf_refuse_decimal_comma(const pf_node *parent)
 {
-    for (size_t i = 1; i < list->children.count; i++) {
-        const pf_node *item = list->children.items[i];
-        if (item->tight && item->kind == PF_NODE_SCALAR)
-            PF_TRY(refuse_if_split(list->children.items[i - 1], item->text));
+    for (size_t i = 1; i < parent->children.count; i++) {
+        const pf_node *child = parent->children.items[i];
+        const char *after = child->key ? child->key : child->text;
+        if (child->tight && after)
+            PF_TRY(refuse_if_split(parent->children.items[i - 1], after));
     }
     return PF_OK;
 }
@@ -93,6 +97,16 @@ static pf_status refuse_kind(const pf_key *key, const pf_node *node, const char 
                      key->example);
 }
 
+static bool may_hold_decimal_comma(const pf_key *key, const pf_node *list)
+{
+    if (key->type != PF_VALUE_VECTOR || key->inner->type == PF_VALUE_WHOLE)
+        return false;
+    /* Only its uneven spacing tells [2,5, 1] from a size in 3D. */
+    if (key->counts_axes && list->children.count == 3)
+        return list->children.items[1]->tight != list->children.items[2]->tight;
+    return list->children.count > 3;
+}
+
 static pf_status admit_list(const pf_key *key, pf_node *list)
 {
     if (list->kind == PF_NODE_SCALAR && key->takes_scalar)
@@ -103,7 +117,7 @@ static pf_status admit_list(const pf_key *key, pf_node *list)
     if (key->type == PF_VALUE_LIST && count > (size_t)key->most)
         return PF_REFUSE(list, "%zu items are more than the limit of %d; use fewer", count,
                          (int)key->most);
-    if (key->type == PF_VALUE_VECTOR && count > 3 && key->inner->type != PF_VALUE_WHOLE)
+    if (may_hold_decimal_comma(key, list))
         PF_TRY(pf_refuse_decimal_comma(list));
     for (size_t i = 0; i < count; i++)
         PF_TRY(pf_schema_admit(key->inner, list->children.items[i]));
@@ -137,8 +151,6 @@ static const pf_node *earlier_entry(const pf_node *entry, const char *name)
 
 static pf_status admit_entry(const pf_key *map_key, pf_node *entry)
 {
-    if (entry->tight && entry->index > 0)
-        PF_TRY(refuse_if_split(entry->parent->children.items[entry->index - 1], entry->key));
     const pf_key *key = NULL;
     PF_TRY(pf_schema_find(map_key, entry->parent, entry->key, entry->key_mark, &key));
     PF_TRY(pf_node_set_key(entry, key->name));
@@ -166,6 +178,7 @@ static pf_status admit_map(const pf_key *key, pf_node *map)
         return expand_scalar(key, map);
     if (map->kind != PF_NODE_MAP)
         return refuse_kind(key, map, "keys with values");
+    PF_TRY(pf_refuse_decimal_comma(map));
     for (size_t i = 0; i < map->children.count; i++)
         PF_TRY(admit_entry(key, map->children.items[i]));
     for (size_t i = map->children.count; i-- > 0;)

@@ -33,6 +33,7 @@ struct pf_key {
     const char *const *words; /* up to NULL */
     const char *const *unsupported_words;
     const char *excludes; /* a sibling that says the same thing another way */
+    bool counts_axes;     /* a vector whose length sets the case's dimensions */
     bool takes_scalar;    /* a map reads it as its first key's value; a vector keeps it as it is */
 
     /* For a section: fills its part of the spec. `section` is NULL if the case lacks it. */
@@ -55,7 +56,7 @@ pf_status pf_schema_admit(const pf_key *key, pf_node *node);
 /* The part of pf_schema_admit for the types that are scalars. */
 pf_status pf_schema_admit_scalar(const pf_key *key, pf_node *node);
 
-/* Refuses a list that has two items which look like one number with a decimal comma. */
-pf_status pf_refuse_decimal_comma(const pf_node *list);
+/* Refuses a list or a map in which two neighbours look like one number with a decimal comma. */
+pf_status pf_refuse_decimal_comma(const pf_node *parent);
 
 #endif

@@ -7,10 +7,11 @@ const char *const pf_unit_systems[] = {"SI", "lattice", NULL};
 
 static const pf_key side_item = {.type = PF_VALUE_POSITIVE, .example = "2"};
 
-const pf_key pf_domain_keys[] = {{"size", PF_VALUE_VECTOR, &side_item, .example = "[2, 1]"},
-                                 {"cell", PF_VALUE_POSITIVE, .example = "0.01"},
-                                 PF_POINT_KEY("origin"),
-                                 {0}};
+const pf_key pf_domain_keys[] = {
+    {"size", PF_VALUE_VECTOR, &side_item, .example = "[2, 1]", .counts_axes = true},
+    {"cell", PF_VALUE_POSITIVE, .example = "0.01"},
+    PF_POINT_KEY("origin"),
+    {0}};
 
 pf_status pf_read_units(pf_spec *spec, const pf_node *root, const pf_node *section)
 {
@@ -29,9 +30,6 @@ static pf_status read_dimensions(pf_spec *spec, const pf_node *size)
     if (size->children.count < 2)
         return PF_REFUSE(size, "the list is too short; give two numbers for 2D, or three for 3D");
     spec->dimensions = (int)size->children.count;
-    /* [2,5, 1] would pass for a 3D size. */
-    if (spec->dimensions == 3 && size->children.items[1]->tight != size->children.items[2]->tight)
-        return pf_refuse_decimal_comma(size);
     return PF_OK;
 }
 
