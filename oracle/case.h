@@ -1,0 +1,57 @@
+/* What the reference is asked to simulate. All values are in the lattice units of level 0, with the
+ * domain's low corner at zero. In 2D every z component is zero, but for the spin. */
+#ifndef PF_ORACLE_CASE_H
+#define PF_ORACLE_CASE_H
+
+#include <patchflow/patchflow.h>
+
+/* A surface is a pf_face, or ORACLE_FACES plus a body's index. */
+enum { ORACLE_FACES = 6, ORACLE_MAX_LEVELS = 12 };
+
+typedef struct {
+    pf_face_type type;
+    bool moves;   /* a wall that has a velocity */
+    bool absorbs; /* an outlet that lets sound leave */
+} oracle_face;
+
+typedef enum { ORACLE_BALL, ORACLE_BOX, ORACLE_CYLINDER } oracle_shape;
+
+typedef struct {
+    oracle_shape shape;
+    bool invert;
+    double center[3]; /* of every shape */
+    double from[3];   /* a box's low corner, or one end of a cylinder's axis */
+    double to[3];
+    double radius;
+    double spin[3];
+} oracle_body;
+
+/* What a case prescribes at a place and time. */
+typedef struct {
+    double velocity[3]; /* without a body's spin */
+    double pressure;
+} oracle_condition;
+
+typedef struct {
+    int dimensions;
+    int64_t cells[3]; /* cells[2] is 1 in 2D */
+    int levels;
+    double viscosity;
+    double acceleration[3];
+    bool bgk;
+    bool incompressible;
+    oracle_face faces[ORACLE_FACES];
+    const oracle_body *bodies;
+    int body_count;
+
+    const void *context; /* for the two callbacks */
+
+    /* The velocity of a wall, an inlet or a body, or the pressure of an outlet. */
+    oracle_condition (*condition)(const void *context, int surface, const double at[3],
+                                  double time);
+
+    /* Whether level + 1 covers this cell of `level`. Not called in a case of one level. */
+    bool (*covers)(const void *context, int level, const int64_t cell[3]);
+} oracle_case;
+
+#endif

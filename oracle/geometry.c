@@ -1,0 +1,251 @@
+/* A leg is split wherever it meets any surface, and each piece is solid if its middle is. */
+#include "oracle/geometry.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double surface_thickness = 1e-9;
+static const double graze = 1e-6;
+
+enum { SHIFTS = 27, BREAKS_PER_IMAGE = 6 };
+
+static double dot(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static void subtract(const double a[3], const double b[3], double difference[3])
+{
+    for (int k = 0; k < 3; k++)
+        difference[k] = a[k] - b[k];
+}
+
+/* Takes from `vector` its part along a cylinder's axis, and returns that part's signed length. */
+static double remove_axial(const oracle_body *cylinder, double vector[3])
+{
+    double axis[3];
+    subtract(cylinder->to, cylinder->from, axis);
+    const double share = dot(vector, axis) / dot(axis, axis);
+    for (int k = 0; k < 3; k++)
+        vector[k] -= share * axis[k];
+    return share * sqrt(dot(axis, axis));
+}
+
+static double half_length(const oracle_body *cylinder)
+{
+    double axis[3];
+    subtract(cylinder->to, cylinder->from, axis);
+    return sqrt(dot(axis, axis)) / 2;
+}
+
+/* Negative inside. Its size never exceeds the distance to the surface, and equals it near a face.
+ */
+static double outside_by(const oracle_body *shape, int dimensions, const double at[3])
+{
+    if (shape->shape == ORACLE_BOX) {
+        double most = -HUGE_VAL;
+        for (int a = 0; a < dimensions; a++)
+            most = fmax(most, fmax(shape->from[a] - at[a], at[a] - shape->to[a]));
+        return most;
+    }
+    double offset[3];
+    subtract(at, shape->center, offset);
+    double past_cap = -HUGE_VAL;
+    if (shape->shape == ORACLE_CYLINDER)
+        past_cap = fabs(remove_axial(shape, offset)) - half_length(shape);
+    return fmax(past_cap, sqrt(dot(offset, offset)) - shape->radius);
+}
+
+/* Moves a shape by whole periods, and tells whether it can then reach into the domain. */
+static bool shift_shape(oracle_body *shape, const oracle_case *description, const int periods[3])
+{
+    for (int a = 0; a < 3; a++) {
+        if (periods[a] == 0)
+            continue;
+        if (a >= description->dimensions || description->faces[2 * a].type != PF_FACE_PERIODIC)
+            return false;
+        const double length = (double)description->cells[a];
+        shape->center[a] += periods[a] * length;
+        shape->from[a] += periods[a] * length;
+        shape->to[a] += periods[a] * length;
+        const double reach = fabs(shape->to[a] - shape->from[a]) / 2 + shape->radius;
+        if (shape->center[a] + reach < 0 || shape->center[a] - reach > length)
+            return false;
+    }
+    return true;
+}
+
+bool oracle_geometry_build(oracle_geometry *geometry, const oracle_case *description)
+{
+    const size_t room = (size_t)description->body_count * SHIFTS + 1;
+    *geometry = (oracle_geometry){.dimensions = description->dimensions,
+                                  .images = calloc(room, sizeof(oracle_image)),
+                                  .breaks = calloc(room * BREAKS_PER_IMAGE, sizeof(double))};
+    if (!geometry->images || !geometry->breaks)
+        return false;
+    for (int body = 0; body < description->body_count; body++) {
+        geometry->starts_solid |= description->bodies[body].invert;
+        for (int shift = 0; shift < SHIFTS; shift++) {
+            const int periods[3] = {shift % 3 - 1, shift / 3 % 3 - 1, shift / 9 - 1};
+            oracle_image image = {description->bodies[body], body};
+            if (shift_shape(&image.shape, description, periods))
+                geometry->images[geometry->image_count++] = image;
+        }
+    }
+    return true;
+}
+
+void oracle_geometry_release(oracle_geometry *geometry)
+{
+    free(geometry->images);
+    free(geometry->breaks);
+}
+
+static double from_center(const oracle_image *image, const double at[3])
+{
+    double offset[3];
+    subtract(at, image->shape.center, offset);
+    return dot(offset, offset);
+}
+
+/* The last body that has the point inside, in its nearest such image; NULL if there is none. */
+static const oracle_image *last_around(const oracle_geometry *geometry, const double at[3])
+{
+    const oracle_image *last = NULL;
+    for (int i = 0; i < geometry->image_count; i++) {
+        const oracle_image *image = &geometry->images[i];
+        const double margin = image->shape.invert ? -surface_thickness : surface_thickness;
+        if (outside_by(&image->shape, geometry->dimensions, at) > margin)
+            continue;
+        if (!last || last->body != image->body || from_center(image, at) < from_center(last, at))
+            last = image;
+    }
+    return last;
+}
+
+static const oracle_image *nearest_inverted(const oracle_geometry *geometry, const double at[3])
+{
+    const oracle_image *nearest = NULL;
+    double least = HUGE_VAL;
+    for (int i = 0; i < geometry->image_count; i++) {
+        const oracle_image *image = &geometry->images[i];
+        const double distance = outside_by(&image->shape, geometry->dimensions, at);
+        if (image->shape.invert && distance < least) {
+            nearest = image;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+const oracle_image *oracle_solid_at(const oracle_geometry *geometry, const double at[3])
+{
+    const oracle_image *last = last_around(geometry, at);
+    if (last)
+        return last->shape.invert ? NULL : last;
+    return geometry->starts_solid ? nearest_inverted(geometry, at) : NULL;
+}
+
+/* Appends t if it lies on the leg. That leaves out the NaN and infinities of a leg that misses. */
+static void add_break(double *breaks, int *count, double t)
+{
+    if (t > 0 && t < 0.5)
+        breaks[(*count)++] = t;
+}
+
+static void add_breaks(const oracle_body *shape, const oracle_leg *leg, double *breaks, int *count)
+{
+    if (shape->shape == ORACLE_BOX) {
+        for (int a = 0; a < 3; a++) {
+            add_break(breaks, count, (shape->from[a] - leg->start[a]) / leg->step[a]);
+            add_break(breaks, count, (shape->to[a] - leg->start[a]) / leg->step[a]);
+        }
+        return;
+    }
+    double offset[3];
+    double step[3] = {leg->step[0], leg->step[1], leg->step[2]};
+    subtract(leg->start, shape->center, offset);
+    if (shape->shape == ORACLE_CYLINDER) {
+        const double height = remove_axial(shape, offset);
+        const double climb = remove_axial(shape, step);
+        add_break(breaks, count, (half_length(shape) - height) / climb);
+        add_break(breaks, count, (-half_length(shape) - height) / climb);
+    }
+    const double closest = -dot(offset, step) / dot(step, step);
+    for (int k = 0; k < 3; k++)
+        offset[k] += closest * step[k];
+    const double half_chord =
+        sqrt((shape->radius * shape->radius - dot(offset, offset)) / dot(step, step));
+    add_break(breaks, count, closest - half_chord);
+    add_break(breaks, count, closest + half_chord);
+    add_break(breaks, count, closest); /* so that no piece is judged by a point of tangency */
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* Writes the ends of the leg's pieces to geometry->breaks, in order, and counts them. */
+static int split_leg(const oracle_geometry *geometry, const oracle_leg *leg)
+{
+    const double length = sqrt(dot(leg->step, leg->step));
+    int count = 0;
+    for (int i = 0; i < geometry->image_count; i++) {
+        const oracle_body *shape = &geometry->images[i].shape;
+        if (fabs(outside_by(shape, geometry->dimensions, leg->start)) < length)
+            add_breaks(shape, leg, geometry->breaks, &count);
+    }
+    if (count > 1)
+        qsort(geometry->breaks, (size_t)count, sizeof(double), compare_doubles);
+    geometry->breaks[count] = 0.5;
+    return count + 1;
+}
+
+static void point_on(const oracle_leg *leg, double t, double at[3])
+{
+    for (int k = 0; k < 3; k++)
+        at[k] = leg->start[k] + t * leg->step[k];
+}
+
+/* The surface between fluid and solid belongs to the later of the bodies on its two sides. */
+static const oracle_image *surface_between(const oracle_geometry *geometry, const double fluid[3],
+                                           const double solid[3])
+{
+    const oracle_image *left = last_around(geometry, fluid);
+    const oracle_image *entered = last_around(geometry, solid);
+    if (left && (!entered || left->body > entered->body))
+        return left;
+    return oracle_solid_at(geometry, solid);
+}
+
+oracle_hit oracle_first_hit(const oracle_geometry *geometry, const oracle_leg *legs, int leg_count)
+{
+    oracle_hit stretch = {0};
+    double fluid[3];
+    double at[3];
+    point_on(&legs[0], 0, fluid);
+    for (int l = 0; l < leg_count; l++) {
+        const int pieces = split_leg(geometry, &legs[l]);
+        for (int piece = 0; piece < pieces; piece++) {
+            const double begin = piece > 0 ? geometry->breaks[piece - 1] : 0;
+            const double end = geometry->breaks[piece];
+            point_on(&legs[l], (begin + end) / 2, at);
+            if (!oracle_solid_at(geometry, at)) {
+                stretch.image = NULL;
+                point_on(&legs[l], (begin + end) / 2, fluid);
+                continue;
+            }
+            if (!stretch.image)
+                stretch = (oracle_hit){surface_between(geometry, fluid, at), 0.5 * l + begin};
+            if (0.5 * l + end - stretch.fraction >= graze)
+                return stretch;
+        }
+    }
+    point_on(&legs[leg_count - 1], 0.5, at);
+    if (leg_count == 1 || !oracle_solid_at(geometry, at))
+        return (oracle_hit){0};
+    return stretch.image ? stretch : (oracle_hit){surface_between(geometry, fluid, at), 1};
+}

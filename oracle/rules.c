@@ -1,0 +1,116 @@
+#include "oracle/rules.h"
+
+#include "oracle/links.h"
+
+#include <math.h>
+
+static void add_cross(const double a[3], const double b[3], double sum[3])
+{
+    for (int k = 0; k < 3; k++)
+        sum[k] += a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3];
+}
+
+static oracle_condition condition_at(const oracle_flow *flow, const oracle_level *level,
+                                     int surface, const double at[3])
+{
+    const double middle_of_step = ((double)level->steps + 0.5) * level->scale;
+    return flow->description.condition(flow->description.context, surface, at, middle_of_step);
+}
+
+static oracle_condition wall_motion(const oracle_flow *flow, const oracle_level *level,
+                                    const oracle_cut *cut)
+{
+    oracle_condition wall = condition_at(flow, level, cut->surface, cut->at);
+    if (cut->surface >= ORACLE_FACES)
+        add_cross(flow->description.bodies[cut->surface - ORACLE_FACES].spin, cut->arm,
+                  wall.velocity);
+    return wall;
+}
+
+bool oracle_is_outlet(const oracle_flow *flow, const oracle_cut *cut)
+{
+    return cut->surface < ORACLE_FACES &&
+           flow->description.faces[cut->surface].type == PF_FACE_OUTLET;
+}
+
+double oracle_wall_gain(const oracle_flow *flow, const oracle_level *level, const oracle_link *link)
+{
+    const oracle_condition wall = wall_motion(flow, level, &level->cuts[link->cut]);
+    return -6 * flow->lattice.weight[link->direction] *
+           oracle_along(&flow->lattice, link->direction, wall.velocity);
+}
+
+static int32_t outlet_donor(const oracle_flow *flow, const oracle_level *level, int32_t cell,
+                            int direction, int axis)
+{
+    int along_face[3];
+    for (int a = 0; a < 3; a++)
+        along_face[a] = a == axis ? 0 : flow->lattice.velocity[direction][a];
+    const int32_t donor =
+        oracle_live_neighbour(flow, level, cell, oracle_direction(&flow->lattice, along_face));
+    return donor == ORACLE_NONE ? cell : donor;
+}
+
+double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t cell, int direction)
+{
+    const oracle_lattice *lattice = &flow->lattice;
+    oracle_cut *cut = &level->cuts[level->links[oracle_slot(flow, cell, direction)].cut];
+    const int axis = cut->surface / 2;
+    const oracle_moments own = oracle_moments_of(lattice, oracle_populations(flow, level, cell));
+    const double outward = lattice->velocity[direction][axis] * own.momentum[axis] / own.inertia;
+    const double cells_across = (double)flow->description.cells[axis] / level->scale;
+    if (level->steps == 0)
+        cut->memory = outward;
+    cut->memory += (outward - cut->memory) / (4 * sqrt(3) * cells_across);
+
+    double on_face[3];
+    oracle_center(flow, level, cell, on_face);
+    on_face[axis] = cut->at[axis];
+    double density = 1 + 3 * condition_at(flow, level, cut->surface, on_face).pressure;
+    if (flow->description.faces[cut->surface].absorbs)
+        density += sqrt(3) * (outward - cut->memory);
+
+    const int32_t donor = outlet_donor(flow, level, cell, direction, axis);
+    return oracle_populations(flow, level, donor)[lattice->opposite[direction]] +
+           2 * lattice->weight[direction] * (density - own.density);
+}
+
+static void add_load(oracle_flow *flow, const oracle_level *level, const oracle_link *link,
+                     double out, double arriving)
+{
+    const oracle_cut *cut = &level->cuts[link->cut];
+    const oracle_condition wall = wall_motion(flow, level, cut);
+    oracle_load *load = &flow->loads[cut->surface - ORACLE_FACES];
+    double push[3];
+    for (int a = 0; a < 3; a++) {
+        push[a] = level->volume * (flow->lattice.velocity[link->direction][a] * (out + arriving) -
+                                   wall.velocity[a] * (out - arriving));
+        load->force[a] += push[a];
+    }
+    add_cross(cut->arm, push, load->torque);
+    load->links += level->volume;
+    load->leverage += level->volume * hypot(hypot(cut->arm[0], cut->arm[1]), cut->arm[2]);
+}
+
+double oracle_wall_rule(oracle_flow *flow, const oracle_level *level, int32_t cell, int direction,
+                        const double *from_behind)
+{
+    const int back = flow->lattice.opposite[direction];
+    const oracle_link *links = &level->links[oracle_slot(flow, cell, 0)];
+    const oracle_cut *cut = &level->cuts[links[direction].cut];
+    const double *own = oracle_populations(flow, level, cell);
+    const double out = own[direction];
+    const double gain = oracle_wall_gain(flow, level, &links[direction]);
+    double arriving = out + gain;
+    if (cut->surface < ORACLE_FACES)
+        return arriving;
+
+    const double q = cut->fraction;
+    if (links[back].cut == ORACLE_NONE && q >= 0.5)
+        arriving = (out + gain) / (2 * q) + (1 - 1 / (2 * q)) * own[back];
+    else if (links[back].cut == ORACLE_NONE && from_behind)
+        arriving = 2 * q * out + (1 - 2 * q) * *from_behind + gain;
+    flow->leak += level->volume * (arriving - out - gain);
+    add_load(flow, level, &links[direction], out, arriving);
+    return arriving;
+}
