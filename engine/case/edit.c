@@ -44,7 +44,7 @@ static pf_status select_slot(slot *found, const pf_key *key, const pf_node *node
 {
     if (node->kind == PF_NODE_MAP)
         return select_entry(found, key, node, part);
-    if (node->kind == PF_NODE_LIST)
+    if (node->kind == PF_NODE_LIST && key->inner)
         return select_item(found, key, node, part);
     return PF_REFUSE(node, "this is one value, with no %s inside; set it as a whole",
                      pf_quoted(part).text);

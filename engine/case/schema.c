@@ -58,8 +58,7 @@ pf_status pf_schema_find(const pf_key *map, const pf_node *node, const char *nam
 /* Between brackets, YAML reads 0,5 as two entries. `after` is the text behind the comma. */
 static pf_status refuse_if_split(const pf_node *before, const char *after)
 {
-    if (before->kind != PF_NODE_SCALAR || strspn(after, digits) == 0 ||
-        after[strspn(after, digits)] == '.')
+    if (!before->text || strspn(after, digits) == 0 || after[strspn(after, digits)] == '.')
         return PF_OK;
     const char *start = before->text + strlen(before->text);
     while (start > before->text && strchr(digits, start[-1]))
