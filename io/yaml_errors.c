@@ -6,14 +6,14 @@ pf_mark pf_yaml_mark(const char *source, yaml_mark_t mark)
 }
 
 /* libyaml gives only a byte offset for text that it cannot decode. */
-static pf_mark mark_at_offset(const yaml_parser_t *parser, const char *bytes, size_t size,
+static pf_mark mark_at_offset(const yaml_parser_t *parser, const char *bytes, size_t offset,
                               const char *source)
 {
     const unsigned char *units = (const unsigned char *)bytes;
     const size_t width = parser->encoding == YAML_UTF8_ENCODING ? 1 : 2;
     const size_t low = parser->encoding == YAML_UTF16BE_ENCODING ? 1 : 0;
     pf_mark mark = {source, 1, 1};
-    for (size_t i = 0; i + width <= parser->problem_offset && i + width <= size; i += width) {
+    for (size_t i = 0; i + width <= offset; i += width) {
         const unsigned unit = width == 1 ? units[i] : units[i + low] + 256U * units[i + 1 - low];
         if (unit == '\n')
             mark = (pf_mark){source, mark.line + 1, 1};
@@ -26,7 +26,8 @@ static pf_mark mark_at_offset(const yaml_parser_t *parser, const char *bytes, si
 static pf_status explain_encoding(const yaml_parser_t *parser, const char *bytes, size_t size,
                                   const char *source)
 {
-    const pf_mark mark = mark_at_offset(parser, bytes, size, source);
+    const size_t offset = parser->problem_offset < size ? parser->problem_offset : size;
+    const pf_mark mark = mark_at_offset(parser, bytes, offset, source);
     const bool control = strstr(parser->problem, "control characters") != NULL;
     if (control ? parser->problem_value == 0
                 : parser->encoding == YAML_UTF8_ENCODING && memchr(bytes, 0, size))
@@ -59,6 +60,17 @@ static const char *advise(const yaml_parser_t *parser)
     return "check the indentation, brackets and quotes up to here";
 }
 
+/* Pasted text often has no-break spaces, which cause errors further on and look like spaces. */
+static pf_phrase hint_at_no_break_space(const yaml_parser_t *parser, const char *bytes, size_t size)
+{
+    const char *found =
+        parser->encoding == YAML_UTF8_ENCODING ? memmem(bytes, size, "\xc2\xa0", 2) : NULL;
+    if (!found)
+        return (pf_phrase){""};
+    return pf_phrase_of("; line %d has a no-break space (U+00A0), which may need to be a plain one",
+                        mark_at_offset(parser, bytes, (size_t)(found - bytes), NULL).line);
+}
+
 pf_status pf_yaml_explain(const yaml_parser_t *parser, const char *bytes, size_t size,
                           const char *source)
 {
@@ -77,6 +89,6 @@ pf_status pf_yaml_explain(const yaml_parser_t *parser, const char *bytes, size_t
     pf_phrase context = {""};
     if (parser->context && parser->context_mark.line != parser->problem_mark.line && source)
         context = pf_phrase_of(" %s from line %zu", parser->context, parser->context_mark.line + 1);
-    return PF_REFUSE_AT(mark, "bad YAML syntax: %s%s; %s", parser->problem, context.text,
-                        advise(parser));
+    return PF_REFUSE_AT(mark, "bad YAML syntax: %s%s; %s%s", parser->problem, context.text,
+                        advise(parser), hint_at_no_break_space(parser, bytes, size).text);
 }

@@ -126,6 +126,7 @@ static void bad_syntax_is_placed_and_explained(void **state)
         {"x,y\n1,2\n", "1:1: ", "where keys with values should be"},
         {"fluid:\n\tdensity: 1", "2:1: ", "no tab here"},
         {"fluid:\n  density: 1\n\tviscosity: 1", "3:1: ", "no tab here"},
+        {"units:\xc2\xa0SI\n" SPEC_2D, "2:7: ", "line 1 has a no-break space"},
         {"```yaml\n" SPEC_2D "```", "1:1: ", "Markdown fence"},
         {"domain: {size: [1, 2}\n", "1:21: ", "close the ["},
         {"domain: {cell: 1\nfluid: {density: 1}", "2:6: ", "from line 1; close the {"},
