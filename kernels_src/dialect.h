@@ -15,6 +15,7 @@ typedef unsigned long long uint64_t;
 
 #define PF_INLINE static __device__ __forceinline__
 #define PF_OUTLINE static __device__ __noinline__
+#define PF_TABLE static __device__ const
 #define PF_UNROLL _Pragma("unroll")
 
 PF_INLINE uint64_t pf_double_bits(double value)
@@ -27,15 +28,29 @@ PF_INLINE double pf_bits_double(uint64_t bits)
     return __longlong_as_double((int64_t)bits);
 }
 
+/* Integer atomics are the only ones, so that order never changes a result. Sums wrap. */
+PF_INLINE void pf_atomic_add(uint64_t *sum, uint64_t value)
+{
+    atomicAdd(sum, value);
+}
+
+PF_INLINE void pf_atomic_min(uint64_t *least, uint64_t value)
+{
+    if (value < *(volatile uint64_t *)least)
+        atomicMin(least, value);
+}
+
 #else
 
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
 #define PF_INLINE static inline __attribute__((always_inline, unused))
 #define PF_OUTLINE static __attribute__((noinline, unused))
+#define PF_TABLE static const __attribute__((unused))
 #ifdef __clang__
 #define PF_UNROLL _Pragma("clang loop unroll(full)")
 #else
@@ -55,6 +70,21 @@ PF_INLINE double pf_bits_double(uint64_t bits)
     memcpy(&value, &bits, sizeof value);
     return value;
 }
+
+/* NOLINTBEGIN(readability-non-const-parameter): the builtins write through them */
+PF_INLINE void pf_atomic_add(uint64_t *sum, uint64_t value)
+{
+    (void)__atomic_fetch_add(sum, value, __ATOMIC_RELAXED);
+}
+
+PF_INLINE void pf_atomic_min(uint64_t *least, uint64_t value)
+{
+    uint64_t seen = __atomic_load_n(least, __ATOMIC_RELAXED);
+    while (value < seen && !__atomic_compare_exchange_n(least, &seen, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED)) {
+    }
+}
+/* NOLINTEND(readability-non-const-parameter) */
 
 #endif
 

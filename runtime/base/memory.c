@@ -59,6 +59,19 @@ pf_status pf_grow(void *items_pointer, size_t *capacity, size_t needed, size_t i
     return PF_OK;
 }
 
+pf_status pf_extend(void *items_pointer, size_t *count, size_t *capacity, const void *more,
+                    size_t more_count, size_t item_size)
+{
+    if (more_count == 0)
+        return PF_OK;
+    PF_TRY(pf_grow(items_pointer, capacity, *count + more_count, item_size));
+    char *items = NULL;
+    memcpy((void *)&items, items_pointer, sizeof items);
+    memcpy(items + *count * item_size, more, more_count * item_size);
+    *count += more_count;
+    return PF_OK;
+}
+
 pf_status pf_format_list(char **text, const char *format, va_list arguments)
 {
     const pf_modes caller = pf_modes_enter();

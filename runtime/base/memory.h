@@ -41,6 +41,13 @@ pf_status pf_grow(void *items_pointer, size_t *capacity, size_t needed, size_t i
          ? ((list)->items[(list)->count++] = (__VA_ARGS__), PF_OK)                                 \
          : PF_ERROR_HOST_MEMORY)
 
+/* Appends all items of another list of the same type. */
+pf_status pf_extend(void *items_pointer, size_t *count, size_t *capacity, const void *more,
+                    size_t more_count, size_t item_size);
+#define PF_EXTEND(list, other)                                                                     \
+    pf_extend((void *)&(list)->items, &(list)->count, &(list)->capacity, (other)->items,           \
+              (other)->count, sizeof *(list)->items)
+
 #define PF_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 #endif

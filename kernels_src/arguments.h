@@ -1,0 +1,97 @@
+/* The one struct that each kernel takes. Pointers are device addresses. */
+#ifndef PF_KERNELS_ARGUMENTS_H
+#define PF_KERNELS_ARGUMENTS_H
+
+#include "kernels_src/layouts.h"
+#include "kernels_src/record.h"
+
+/* Threads in a group of a kernel that runs over a list. */
+enum { PF_LIST_THREADS = 256 };
+
+typedef struct {
+    const pf_stored *source;
+    pf_stored *destination;
+    pf_block_tables blocks;
+    const pf_level_record *record;
+    const pf_balance *balance;
+    pf_clock *clock;
+    int32_t exceeds_cache; /* lets the CPU write past its caches */
+} pf_step_arguments;
+
+typedef struct {
+    pf_stored *destination;
+    pf_block_tables blocks;
+    const pf_level_record *record;
+    const pf_surface *surfaces;
+    const pf_instruction *code;
+    pf_clock *clock;
+    int32_t surface; /* that describes the initial flow */
+} pf_initial_arguments;
+
+typedef struct {
+    const pf_stored *source;
+    float *parcels;
+    const pf_explosion *explosions;
+    int64_t count;
+} pf_explode_arguments;
+
+/* Its items are the crossings, then the coalescences, then the copies. */
+typedef struct {
+    const pf_stored *source;
+    pf_stored *destination;
+    float *outer_parcels; /* shared with the coarser level */
+    const float *inner_parcels;
+    const pf_slot *crossing_slots; /* of the arriving populations */
+    const pf_crossing *crossings;
+    const pf_coalescence *coalescences;
+    const pf_copy *copies;
+    int64_t crossing_count;
+    int64_t coalescence_count;
+    int64_t count;
+    int32_t block_cells;
+} pf_halo_arguments;
+
+/* Its items are the links, then the bounces off resting faces. Outlet links come first. */
+typedef struct {
+    const pf_stored *source;
+    pf_stored *destination;
+    const pf_link *links;
+    const pf_slot *bounces;
+    double *outlet_memory; /* per outlet link; NaN until its first step */
+    const pf_level_record *record;
+    const pf_surface *surfaces;
+    const pf_instruction *code;
+    pf_clock *clock;
+    uint64_t *sums; /* this level's row */
+    int64_t link_count;
+    int64_t count;
+    double substep; /* the middle of this step, in the level's steps since the level-0 step began */
+    int32_t block_cells;
+    int32_t leak_channel;
+} pf_boundary_arguments;
+
+typedef struct {
+    const pf_stored *source;
+    const pf_probe_point *points;
+    const pf_level_record *record;
+    uint64_t *sums; /* this level's row */
+    int64_t count;
+    int32_t block_cells;
+} pf_probe_arguments;
+
+/* Its items are the channels. */
+typedef struct {
+    uint64_t *sums; /* [level][channel] */
+    pf_channel *channels;
+    double *totals;  /* [channel], since the host last cleared them */
+    double *samples; /* a ring of [row][channel] */
+    pf_clock *clock;
+    pf_balance *balance;
+    int64_t count;
+    int64_t sample_every;
+    int64_t sample_rows;
+    double closed_volume; /* of the fluid in level-0 cells; 0 if it has an outlet */
+    int32_t levels;
+} pf_tally_arguments;
+
+#endif

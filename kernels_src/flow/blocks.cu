@@ -1,0 +1,69 @@
+/* The GPU's kernels over blocks: a thread takes a cell.
+ * The variant defines PF_LATTICE, PF_COLLISION, PF_BLOCK_X, PF_BLOCK_Y, PF_BLOCK_Z and PF_THREADS.
+ */
+#include "kernels_src/flow/cells.h"
+
+constexpr unsigned CELLS = PF_BLOCK_X * PF_BLOCK_Y * PF_BLOCK_Z;
+constexpr unsigned GROUPS = (CELLS + PF_THREADS - 1) / PF_THREADS;
+
+/* Pulls through the neighbour table. The coordinates are shifted by a block, to stay unsigned. */
+PF_INLINE void pull(const pf_stored *__restrict__ source, const int32_t *neighbours, unsigned cell,
+                    float *f)
+{
+    const pf_lattice *lattice = &PF_LATTICE;
+    PF_UNROLL
+    for (int q = 0; q < lattice->directions; q++) {
+        const int *c = lattice->velocity[q];
+        const unsigned x = cell % PF_BLOCK_X + PF_BLOCK_X - c[0];
+        const unsigned y = cell / PF_BLOCK_X % PF_BLOCK_Y + PF_BLOCK_Y - c[1];
+        const unsigned z = cell / (PF_BLOCK_X * PF_BLOCK_Y) % PF_BLOCK_Z + PF_BLOCK_Z - c[2];
+        const int neighbour =
+            pf_neighbour_index(lattice, (int)(x / PF_BLOCK_X) - 1, (int)(y / PF_BLOCK_Y) - 1,
+                               (int)(z / PF_BLOCK_Z) - 1);
+        const unsigned from =
+            (z % PF_BLOCK_Z * PF_BLOCK_Y + y % PF_BLOCK_Y) * PF_BLOCK_X + x % PF_BLOCK_X;
+        const uint64_t block = (unsigned)__ldg(neighbours + neighbour);
+        const pf_stored stored =
+            __ldg(source + block * (lattice->directions * CELLS) + (q * CELLS + from));
+        f[q] = pf_load(&stored);
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(PF_THREADS) step(const pf_step_arguments arguments)
+{
+    const pf_lattice *lattice = &PF_LATTICE;
+    const pf_block_tables &blocks = arguments.blocks;
+    const uint64_t block = blockIdx.x / GROUPS;
+    const unsigned cell = blockIdx.x % GROUPS * PF_THREADS + threadIdx.x;
+    if (CELLS % PF_THREADS != 0 && cell >= CELLS)
+        return;
+
+    float f[PF_MAX_DIRECTIONS];
+    pf_stored *own = arguments.destination + block * (lattice->directions * CELLS) + cell;
+    const int64_t set = __ldg(blocks.word_sets + block);
+    const pf_fluid fluid = pf_step_fluid(&arguments);
+    pull(arguments.source, blocks.neighbours + block * pf_neighbour_count(lattice), cell, f);
+    if (set >= 0) {
+        const uint32_t word = __ldg(blocks.words + set * CELLS + cell);
+        if (word == PF_DEAD_CELL)
+            return;
+        PF_UNROLL
+        for (int q = 1; q < lattice->directions; q++)
+            if (word >> q & 1)
+                f[q] = pf_load(own + q * CELLS);
+    }
+    const bool sound = pf_collide(lattice, PF_COLLISION, &fluid, f);
+    PF_UNROLL
+    for (int q = 0; q < lattice->directions; q++)
+        pf_store(own + q * CELLS, f[q]);
+    if (!sound)
+        pf_report_cell(&blocks, block, cell, arguments.clock);
+}
+
+extern "C" __global__ void __launch_bounds__(PF_THREADS)
+    initial(const pf_initial_arguments arguments)
+{
+    const unsigned cell = blockIdx.x % GROUPS * PF_THREADS + threadIdx.x;
+    if (cell < CELLS)
+        pf_initial_cell(&PF_LATTICE, PF_COLLISION, &arguments, blockIdx.x / GROUPS, cell);
+}

@@ -1,0 +1,96 @@
+/* One item of the boundary stage. */
+#ifndef PF_KERNELS_FLOW_BOUNDARY_H
+#define PF_KERNELS_FLOW_BOUNDARY_H
+
+#include "kernels_src/arguments.h"
+#include "kernels_src/flow/link_rules.h"
+#include "kernels_src/flow/moments.h"
+#include "kernels_src/flow/surfaces.h"
+
+/* The moments of the cell that a slot belongs to. */
+PF_INLINE void pf_moments_at(const pf_lattice *lattice, const pf_stored *buffer, pf_slot slot,
+                             int block_cells, pf_moments *m)
+{
+    float f[PF_MAX_DIRECTIONS] = {0};
+    PF_UNROLL
+    for (int q = 0; q < lattice->directions; q++)
+        f[q] = pf_load(buffer + pf_slot_beside(slot, q, block_cells));
+    pf_moments_take(lattice, f, m);
+}
+
+PF_INLINE float pf_outlet_link(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
+                               const pf_site *site, const pf_link *link, double *memory)
+{
+    const float given = pf_site_density(site, link->at);
+    pf_moments m;
+    pf_moments_at(lattice, arguments->source, link->to, arguments->block_cells, &m);
+    const int axis = link->surface / 2;
+    const float momentum = axis == 0 ? m.momentum[0] : axis == 1 ? m.momentum[1] : m.momentum[2];
+    const float outward =
+        (link->surface % 2 ? momentum : -momentum) / pf_inertia(&site->record->fluid, m.density);
+    const float surge = (float)site->surfaces[link->surface].impedance *
+                        pf_outlet_surge(outward, site->record->outlet_rate[axis], memory);
+    return pf_outlet_rule(lattice, link->strike,
+                          pf_load(arguments->source + pf_slot_index(link->other)), given + surge,
+                          m.density);
+}
+
+PF_INLINE float pf_wall_link(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
+                             const pf_site *site, const pf_link *link, pf_exchange *exchange)
+{
+    const pf_stored *source = arguments->source;
+    const pf_stored *delivered = arguments->destination + pf_slot_index(link->to);
+    float velocity[3];
+    pf_site_velocity(lattice, site, link->at, velocity);
+    const float term = pf_wall_term(lattice, link->strike, velocity);
+    if (link->rule == PF_RULE_TURNED)
+        return pf_load(delivered) + term;
+
+    const pf_stored *others =
+        link->rule == PF_RULE_NEAR_DELIVERED ? arguments->destination : source;
+    const float other = pf_load(others + pf_slot_index(link->other));
+    const float leaving = pf_load(source + pf_slot_opposite(link->to, arguments->block_cells));
+    const float arriving = pf_wall_rule(link->rule, link->fraction, leaving, other, term);
+    if (link->surface >= PF_FIRST_BODY)
+        pf_exchange_momentum(lattice, link, velocity, leaving, arriving, term, exchange);
+    if (!link->coalesced)
+        return arriving;
+    const float repeated = (float)link->unturned / (float)(1 << lattice->dimensions);
+    return pf_load(delivered) + (arriving - repeated * term);
+}
+
+/* Sets `exchange` if the item is a link of a body. */
+PF_INLINE void pf_boundary_item(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
+                                int64_t item, pf_exchange *exchange)
+{
+    if (item >= arguments->link_count) {
+        const pf_slot to = arguments->bounces[item - arguments->link_count];
+        pf_store(arguments->destination + pf_slot_index(to),
+                 pf_load(arguments->source + pf_slot_opposite(to, arguments->block_cells)));
+        return;
+    }
+    const pf_link link = arguments->links[item];
+    const pf_level_record *record = arguments->record;
+    const double steps = (double)arguments->clock->steps / record->refinement + arguments->substep;
+    const pf_site site = {arguments->surfaces, arguments->code, record,
+                          arguments->clock,    link.surface,    steps * record->time_step};
+    const float arriving =
+        link.rule == PF_RULE_OUTLET
+            ? pf_outlet_link(lattice, arguments, &site, &link, arguments->outlet_memory + item)
+            : pf_wall_link(lattice, arguments, &site, &link, exchange);
+    pf_store(arguments->destination + pf_slot_index(link.to), arriving);
+}
+
+/* Adds an exchange, or the sum of several of one body, to the level's sums. */
+PF_INLINE void pf_exchange_deposit(const pf_boundary_arguments *arguments,
+                                   const pf_exchange *exchange)
+{
+    uint64_t *sums = arguments->sums + (int64_t)exchange->body * PF_BODY_CHANNELS;
+    PF_UNROLL
+    for (int k = 0; k < PF_BODY_CHANNELS; k++)
+        if (exchange->values[k] != 0)
+            pf_atomic_add(sums + k, exchange->values[k]);
+    pf_atomic_add(arguments->sums + arguments->leak_channel, exchange->values[PF_EXCHANGE_LEAK]);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* What the kernels that run over blocks share, on both back ends. */
+#ifndef PF_KERNELS_FLOW_CELLS_H
+#define PF_KERNELS_FLOW_CELLS_H
+
+#include "kernels_src/arguments.h"
+#include "kernels_src/flow/collide.h"
+#include "kernels_src/flow/surfaces.h"
+
+PF_INLINE void pf_cell_coordinates(const pf_block_tables *blocks, int64_t block, int cell, int *at)
+{
+    const int32_t *corner = blocks->corners + 3 * block;
+    at[0] = corner[0] + cell % blocks->shape[0];
+    at[1] = corner[1] + cell / blocks->shape[0] % blocks->shape[1];
+    at[2] = corner[2] + cell / (blocks->shape[0] * blocks->shape[1]);
+}
+
+PF_INLINE void pf_report_cell(const pf_block_tables *blocks, int64_t block, int cell,
+                              pf_clock *clock)
+{
+    int at[3];
+    pf_cell_coordinates(blocks, block, cell, at);
+    const int64_t index =
+        ((int64_t)at[2] * blocks->level_cells[1] + at[1]) * blocks->level_cells[0] + at[0];
+    pf_atomic_min(&clock->faults.cell,
+                  (uint64_t)blocks->level << PF_FAULT_LEVEL_SHIFT | (uint64_t)index);
+}
+
+PF_INLINE pf_fluid pf_step_fluid(const pf_step_arguments *arguments)
+{
+    pf_fluid fluid = arguments->record->fluid;
+    fluid.source = (float)(arguments->balance->source * arguments->record->refinement);
+    return fluid;
+}
+
+/* Sets one cell to the collision's own equilibrium of the initial flow. */
+PF_INLINE void pf_initial_cell(const pf_lattice *lattice, pf_collision collision,
+                               const pf_initial_arguments *arguments, int64_t block, int cell)
+{
+    const pf_block_tables *blocks = &arguments->blocks;
+    const pf_level_record *record = arguments->record;
+    const int cells = blocks->shape[0] * blocks->shape[1] * blocks->shape[2];
+    const int64_t set = blocks->word_sets[block];
+    if (set >= 0 && blocks->words[set * cells + cell] == PF_DEAD_CELL)
+        return;
+
+    int at[3];
+    pf_cell_coordinates(blocks, block, cell, at);
+    const float center[3] = {(float)at[0] + 0.5F, (float)at[1] + 0.5F,
+                             lattice->dimensions == 3 ? (float)at[2] + 0.5F : 0.0F};
+    const pf_site site = {arguments->surfaces, arguments->code,    record,
+                          arguments->clock,    arguments->surface, 0};
+    float u[3];
+    pf_site_velocity(lattice, &site, center, u);
+
+    /* A collision at rate 1 turns any populations of this mass and momentum into equilibrium. */
+    const pf_fluid relaxing = {1, {0, 0, 0}, record->fluid.compressible, 0};
+    float f[PF_MAX_DIRECTIONS] = {pf_site_density(&site, center)};
+    PF_UNROLL
+    for (int a = 0; a < lattice->dimensions; a++) {
+        const float stored = u[a] + 0.5F * record->fluid.acceleration[a];
+        f[2 * a + 1] = 0.5F * pf_inertia(&relaxing, f[0]) * stored;
+        f[2 * a + 2] = -f[2 * a + 1];
+    }
+    if (!pf_collide(lattice, collision, &relaxing, f))
+        pf_report_cell(blocks, block, cell, arguments->clock);
+    PF_UNROLL
+    for (int q = 0; q < lattice->directions; q++)
+        pf_store(arguments->destination + (block * lattice->directions + q) * cells + cell, f[q]);
+}
+
+#endif

@@ -1,0 +1,11 @@
+/* The CPU's forms of the kernels. Each does the work of a range of the GPU's thread groups. */
+#ifndef PF_KERNELS_FLOW_HOST_H
+#define PF_KERNELS_FLOW_HOST_H
+
+#include "kernels_src/table.h"
+
+pf_host_function *pf_host_block_kernel(pf_kernel_id kernel, const pf_structure *structure,
+                                       pf_instruction_set set);
+pf_host_function *pf_host_list_kernel(pf_kernel_id kernel, const pf_lattice *lattice);
+
+#endif

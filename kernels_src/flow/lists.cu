@@ -1,0 +1,52 @@
+/* The GPU's kernels over lists: a thread takes an item. The variant defines PF_LATTICE. */
+#include "kernels_src/flow/boundary.h"
+#include "kernels_src/flow/halo.h"
+#include "kernels_src/flow/measure.h"
+
+PF_INLINE int64_t thread_item()
+{
+    return (int64_t)blockIdx.x * PF_LIST_THREADS + threadIdx.x;
+}
+
+#define LIST_KERNEL(name)                                                                          \
+    extern "C" __global__ void __launch_bounds__(PF_LIST_THREADS)                                  \
+        name(const pf_##name##_arguments arguments)                                                \
+    {                                                                                              \
+        if (thread_item() < arguments.count)                                                       \
+            pf_##name##_item(&PF_LATTICE, &arguments, thread_item());                              \
+    }
+
+LIST_KERNEL(explode)
+LIST_KERNEL(halo)
+LIST_KERNEL(probe)
+LIST_KERNEL(tally)
+
+/* Sums the warp's exchanges body by body, so that one lane does the atomics for all. */
+PF_INLINE void deposit_by_warp(const pf_boundary_arguments *arguments, const pf_exchange *own)
+{
+    const unsigned warp = 0xffffffff;
+    unsigned waiting = __ballot_sync(warp, own->body >= 0);
+    while (waiting != 0) {
+        pf_exchange sum;
+        sum.body = __shfl_sync(warp, own->body, __ffs(waiting) - 1);
+        PF_UNROLL
+        for (int k = 0; k < PF_EXCHANGE_SIZE; k++) {
+            sum.values[k] = own->body == sum.body ? own->values[k] : 0;
+            PF_UNROLL
+            for (int distance = 16; distance > 0; distance /= 2)
+                sum.values[k] += __shfl_down_sync(warp, sum.values[k], distance);
+        }
+        if (threadIdx.x % 32 == 0)
+            pf_exchange_deposit(arguments, &sum);
+        waiting &= ~__ballot_sync(warp, own->body == sum.body);
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(PF_LIST_THREADS)
+    boundary(const pf_boundary_arguments arguments)
+{
+    pf_exchange exchange = {-1, {0}};
+    if (thread_item() < arguments.count)
+        pf_boundary_item(&PF_LATTICE, &arguments, thread_item(), &exchange);
+    deposit_by_warp(&arguments, &exchange);
+}

@@ -1,0 +1,85 @@
+/* What lives on the device besides populations and tables: physical values, counters and results.
+ * Kernels read these at run time, so a change never recompiles and a replay needs no host work. */
+#ifndef PF_KERNELS_RECORD_H
+#define PF_KERNELS_RECORD_H
+
+#include "kernels_src/bytecode.h"
+
+/* In a level's lattice units. */
+typedef struct {
+    float omega;
+    float acceleration[3];
+    float compressible; /* 1, or 0 for the incompressible equilibrium */
+    float source;       /* density that a collision adds */
+} pf_fluid;
+
+typedef struct {
+    pf_fluid fluid;
+    double refinement; /* 2^−level */
+    double cell;       /* these two in the case's units */
+    double time_step;
+    double to_lattice_speed;
+    double to_lattice_pressure;
+    double outlet_rate[3];
+} pf_level_record;
+
+/* An expression: a stretch of the one array of instructions. */
+typedef struct {
+    int32_t first;
+    int32_t length;
+} pf_code;
+
+/* A face, a body or the initial flow, in the case's units. */
+enum { PF_PRESSURE_CODE = 3, PF_CODES_PER_SURFACE = 4 };
+typedef struct {
+    double origin[3];
+    double spin[3];
+    double velocity_scale;
+    double impedance;                    /* of an outlet: 1 if it absorbs, else 0 */
+    pf_code codes[PF_CODES_PER_SURFACE]; /* the velocity's three, then the pressure's */
+} pf_surface;
+
+/* Kernels lower a fault's key from PF_NO_FAULT, so the one that is reported is always the same. */
+#define PF_NO_FAULT (~(uint64_t)0)
+enum { PF_FAULT_LEVEL_SHIFT = 56 };
+typedef struct {
+    uint64_t cell;       /* the level, above the cell's index in a dense array of the level */
+    uint64_t expression; /* surface × PF_CODES_PER_SURFACE + code */
+} pf_faults;
+
+typedef struct {
+    int64_t steps;
+    int64_t faulty_step; /* the first step with a fault, counted from 1; or 0 */
+    pf_faults faults;
+    pf_faults first_faults; /* as they were after that step */
+} pf_clock;
+
+/* The mass that walls have leaked, in level-0 lattice units. */
+typedef struct {
+    double leak;
+    double source; /* density that the next step adds everywhere */
+} pf_balance;
+
+/* Channels are the numbers that a step measures: six per body, four per probe, and last the leak.
+ * Each level sums them as fixed-point integers. */
+enum { PF_BODY_CHANNELS = 6, PF_PROBE_CHANNELS = 4 };
+#define PF_FORCE_SCALE 68719476736.0   /* 2^36 */
+#define PF_TORQUE_SCALE 268435456.0    /* 2^28 */
+#define PF_FINE_SCALE 17592186044416.0 /* 2^44, for probes and the leak */
+
+PF_INLINE uint64_t pf_fixed_point(double value, double scale)
+{
+    const double scaled = value * scale;
+    if (!(fabs(scaled) < 4e18))
+        return 0; /* only a diverged flow gets here, and the step kernel reports it */
+    return (uint64_t)(int64_t)(scaled < 0 ? scaled - 0.5 : scaled + 0.5);
+}
+
+typedef struct {
+    double unit;         /* of a level-0 sum, in the case's units */
+    double level_factor; /* of each level's sum against the one above it */
+    double last;
+    int64_t steps; /* its own count, so that no thread waits for the clock's */
+} pf_channel;
+
+#endif

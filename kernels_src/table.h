@@ -1,0 +1,55 @@
+/* The table of kernels: for each, how a GPU gets it and which function stands for it on a CPU. */
+#ifndef PF_KERNELS_TABLE_H
+#define PF_KERNELS_TABLE_H
+
+#include "kernels_src/flow/collide.h"
+
+typedef enum {
+    PF_KERNEL_STEP,
+    PF_KERNEL_INITIAL,
+    PF_KERNEL_EXPLODE,
+    PF_KERNEL_HALO,
+    PF_KERNEL_BOUNDARY,
+    PF_KERNEL_PROBE,
+    PF_KERNEL_TALLY,
+    PF_KERNEL_COUNT
+} pf_kernel_id;
+
+/* All that is baked into a kernel. */
+typedef struct {
+    const pf_lattice *lattice;
+    pf_collision collision;
+    int block_shape[3];
+} pf_structure;
+
+/* Each includes the ones before it. All give the same bits. */
+typedef enum { PF_SET_BASELINE, PF_SET_AVX2, PF_SET_AVX512, PF_SET_COUNT } pf_instruction_set;
+
+typedef void pf_host_function(const void *arguments, int64_t first_group, int64_t end_group);
+
+typedef struct {
+    const char *name;
+    const char *file;
+    char variant[160];
+    int threads;
+    pf_host_function *host;
+    int64_t host_grain;
+} pf_kernel_entry;
+
+pf_instruction_set pf_best_instruction_set(void);
+pf_kernel_entry pf_kernel_describe(pf_kernel_id kernel, const pf_structure *structure,
+                                   pf_instruction_set set);
+
+/* How many thread groups the step and initial kernels need for one block. */
+int pf_groups_per_block(const pf_structure *structure);
+
+/* How many a kernel needs for this many blocks, or items of its list. */
+int64_t pf_kernel_groups(pf_kernel_id kernel, const pf_structure *structure, int64_t items);
+
+/* Lattices are numbered from 0; pf_lattice_at gives NULL past the last. */
+const pf_lattice *pf_lattice_at(int number);
+int pf_lattice_number(const pf_lattice *lattice);
+const char *pf_lattice_name(const pf_lattice *lattice);
+const char *pf_collision_name(pf_collision collision);
+
+#endif
