@@ -1,0 +1,135 @@
+#include "boundaries/block_routes.h"
+
+enum { ACTIVE = 1, RIM = 2, NEAR_BODY = 4 };
+
+static pf_cell cell_in(const pf_box *box, int index)
+{
+    const int width = (int)box->size[0];
+    const int height = (int)box->size[1];
+    return (pf_cell){{(int32_t)box->min[0] + index % width,
+                      (int32_t)box->min[1] + index / width % height,
+                      (int32_t)box->min[2] + index / width / height}};
+}
+
+static int volume(const pf_box *box)
+{
+    return (int)(box->size[0] * box->size[1] * box->size[2]);
+}
+
+static bool is_solid(const pf_domain *domain, int level, pf_cell cell)
+{
+    return pf_solids_at(&domain->solids, pf_domain_center(domain, level, cell)) != NULL;
+}
+
+bool pf_block_has_live_cell(const pf_domain *domain, int level, const pf_box *box)
+{
+    const bool mixed = pf_domain_near_body(domain, level, box);
+    for (int i = 0; i < volume(box); i++) {
+        const pf_cell_kind kind = pf_domain_kind(domain, level, cell_in(box, i));
+        if (kind == PF_CELL_LIVE || (kind == PF_CELL_SOLID && !mixed))
+            return kind == PF_CELL_LIVE;
+    }
+    return false;
+}
+
+/* A block with a margin of one cell, and what is known of each cell there. */
+typedef struct {
+    pf_box box;
+    uint8_t *marks;
+    uint32_t *words;
+    uint32_t *doubts; /* per cell of the block, the directions that may not be plain pulls */
+} survey;
+
+static void mark_cells(const pf_router *router, survey *area)
+{
+    const pf_nest_level *cells = &router->domain->nest.levels[router->level];
+    const int width = (int)area->box.size[0];
+    for (int i = 0; i < volume(&area->box); i += width) {
+        const pf_cell start = cell_in(&area->box, i);
+        pf_cellset_mark_row(&cells->active, start, width, ACTIVE, area->marks + i);
+        pf_cellset_mark_row(&cells->rim.cells, start, width, RIM, area->marks + i);
+    }
+}
+
+static int index_in(const pf_box *box, int64_t x, int64_t y, int64_t z)
+{
+    return (int)((z * box->size[1] + y) * box->size[0] + x);
+}
+
+static uint32_t doubtful_directions(const pf_lattice *lattice, const survey *area,
+                                    const uint8_t *mark)
+{
+    uint32_t doubts = 0;
+    for (int q = 1; q < lattice->directions; q++) {
+        const int *c = lattice->velocity[q];
+        if (*mark != ACTIVE || mark[-index_in(&area->box, c[0], c[1], c[2])] != ACTIVE)
+            doubts |= 1U << q;
+    }
+    return doubts;
+}
+
+static pf_status survey_cells(const pf_router *router, const pf_box *box, survey *area)
+{
+    const pf_domain *domain = router->domain;
+    const bool mixed = pf_domain_near_body(domain, router->level, box);
+    for (int i = 0; i < volume(box); i++) {
+        const pf_cell cell = cell_in(box, i);
+        const pf_box own = {{cell.at[0], cell.at[1], cell.at[2]}, {1, 1, 1}};
+        uint8_t *mark =
+            area->marks + index_in(&area->box, own.min[0] - area->box.min[0],
+                                   own.min[1] - area->box.min[1], own.min[2] - area->box.min[2]);
+        if (!(*mark & ACTIVE) || (mixed && is_solid(domain, router->level, cell))) {
+            area->words[i] = PF_DEAD_CELL;
+            continue;
+        }
+        router->routes->live_cells++;
+        if (mixed && pf_domain_near_body(domain, router->level, &own))
+            *mark |= NEAR_BODY;
+        area->doubts[i] = doubtful_directions(domain->lattice, area, mark);
+        if (*mark & RIM)
+            PF_TRY(pf_route_explosions(router, cell));
+    }
+    return PF_OK;
+}
+
+static pf_status route_survey(const pf_router *router, const pf_box *box, survey *area)
+{
+    const int cells = volume(box);
+    mark_cells(router, area);
+    PF_TRY(survey_cells(router, box, area));
+    for (int q = 1; q < router->domain->lattice->directions; q++) {
+        for (int i = 0; i < cells; i++) {
+            bool delivered = false;
+            if (area->doubts[i] >> q & 1)
+                PF_TRY(pf_route(router, cell_in(box, i), q, &delivered));
+            area->words[i] |= (uint32_t)delivered << q;
+        }
+    }
+    const struct {
+        const uint32_t *items;
+        size_t count;
+    } words = {area->words, (size_t)cells};
+    for (int i = 0; i < cells; i++)
+        if (area->words[i] != 0)
+            return PF_EXTEND(&router->routes->words, &words);
+    return PF_OK;
+}
+
+pf_status pf_route_block(const pf_router *router, const pf_box *box)
+{
+    survey area = {.box = *box};
+    for (int a = 0; a < router->domain->lattice->dimensions; a++) {
+        area.box.min[a] -= 1;
+        area.box.size[a] += 2;
+    }
+    pf_status status = PF_NEW(area.marks, volume(&area.box));
+    if (status == PF_OK)
+        status = PF_NEW(area.words, 2 * volume(box));
+    if (status == PF_OK) {
+        area.doubts = area.words + volume(box);
+        status = route_survey(router, box, &area);
+    }
+    pf_free(area.marks);
+    pf_free(area.words);
+    return status;
+}

@@ -1,0 +1,159 @@
+#include "boundaries/domain.h"
+
+double pf_level_scale(int level)
+{
+    return 1.0 / (1 << level);
+}
+
+pf_point pf_domain_center(const pf_domain *domain, int level, pf_cell cell)
+{
+    pf_point center = {{0, 0, 0}};
+    for (int a = 0; a < domain->lattice->dimensions; a++)
+        center.at[a] = (cell.at[a] + 0.5) * pf_level_scale(level);
+    return center;
+}
+
+static const pf_solid *solid_at(const pf_domain *domain, int level, pf_cell cell)
+{
+    return pf_solids_at(&domain->solids, pf_domain_center(domain, level, cell));
+}
+
+pf_cell_kind pf_domain_kind(const pf_domain *domain, int level, pf_cell cell)
+{
+    const pf_nest_level *cells = &domain->nest.levels[level];
+    if (pf_cellset_contains(&cells->active, cell))
+        return solid_at(domain, level, cell) ? PF_CELL_SOLID : PF_CELL_LIVE;
+    return pf_cellset_contains(&cells->covered, cell) ? PF_CELL_COVERED : PF_CELL_ABSENT;
+}
+
+bool pf_domain_near_body(const pf_domain *domain, int level, const pf_box *box)
+{
+    pf_point center = {{0, 0, 0}};
+    double radius_squared = 0;
+    for (int a = 0; a < domain->lattice->dimensions; a++) {
+        const double half = (double)box->size[a] / 2;
+        center.at[a] = ((double)box->min[a] + half) * pf_level_scale(level);
+        radius_squared += (half + 0.51) * (half + 0.51);
+    }
+    return pf_solids_near(&domain->solids, center, sqrt(radius_squared) * pf_level_scale(level));
+}
+
+bool pf_domain_is_outlet(const pf_domain *domain, int surface)
+{
+    return surface < PF_FIRST_BODY && domain->sides[surface] == PF_SIDE_OUTLET;
+}
+
+int pf_domain_direction(const pf_domain *domain, const int velocity[3])
+{
+    int direction = 0;
+    while (memcmp(domain->lattice->velocity[direction], velocity, 3 * sizeof(int)) != 0)
+        direction++;
+    return direction;
+}
+
+/* What the faces do to a link. */
+typedef struct {
+    bool crosses;
+    int face; /* that cuts it, or −1 */
+    pf_cell end;
+    int direction;
+} passage;
+
+static passage pass_faces(const pf_domain *domain, int level, pf_cell cell, int direction)
+{
+    const int32_t *size = domain->nest.levels[level].size;
+    passage way = {.face = -1, .end = cell, .direction = direction};
+    int velocity[3];
+    memcpy(velocity, domain->lattice->velocity[direction], sizeof velocity);
+    for (int a = 0; a < domain->lattice->dimensions; a++) {
+        way.end.at[a] += velocity[a];
+        if (way.end.at[a] >= 0 && way.end.at[a] < size[a])
+            continue;
+        way.crosses = true;
+        const int face = 2 * a + (velocity[a] > 0);
+        if (domain->sides[face] == PF_SIDE_PERIODIC) {
+            way.end.at[a] = pf_wrap(way.end.at[a], size[a]);
+        } else if (domain->sides[face] == PF_SIDE_SLIP) {
+            way.end.at[a] = cell.at[a];
+            velocity[a] = -velocity[a];
+            way.direction = pf_domain_direction(domain, velocity);
+        } else if (way.face < 0 || domain->sides[face] > domain->sides[way.face]) {
+            way.face = face;
+        }
+    }
+    return way;
+}
+
+/* A link's line, by its cell at one end: the point at `links` link lengths from that centre. */
+typedef struct {
+    const pf_domain *domain;
+    int level;
+    pf_cell cell;
+    int direction;
+} ray;
+
+static pf_point ray_point(const ray *line, double links)
+{
+    pf_point point = pf_domain_center(line->domain, line->level, line->cell);
+    for (int a = 0; a < 3; a++)
+        point.at[a] += links * line->domain->lattice->velocity[line->direction][a] *
+                       pf_level_scale(line->level);
+    return point;
+}
+
+/* A cut at `links` along the ray, by a solid or else by a face. */
+static pf_hop cut_at(const ray *line, double links, const pf_solid *solid, int face)
+{
+    pf_hop hop = {.kind = PF_HOP_CUT,
+                  .direction = line->direction,
+                  .surface = solid ? PF_FIRST_BODY + solid->body : face,
+                  .fraction = links,
+                  .at = ray_point(line, links)};
+    for (int a = 0; a < 3; a++)
+        hop.at.at[a] =
+            (hop.at.at[a] - (solid ? solid->shape.center.at[a] : 0)) / pf_level_scale(line->level);
+    return hop;
+}
+
+static bool cut_between(const ray *line, double from, double to, pf_hop *hop)
+{
+    double share = 0;
+    const pf_solid *solid =
+        pf_solids_cut(&line->domain->solids, ray_point(line, from), ray_point(line, to), &share);
+    if (solid)
+        *hop = cut_at(line, from + share * (to - from), solid, -1);
+    return solid != NULL;
+}
+
+/* What a link finds at the cell that it reaches uncut. Fractions count back from that cell. */
+static pf_hop arrive(const ray *end)
+{
+    const pf_domain *domain = end->domain;
+    const pf_solid *solid = solid_at(domain, end->level, end->cell);
+    if (solid)
+        return cut_at(end, 0, solid, -1);
+    pf_hop hop = {.kind = PF_HOP_LIVE, .direction = end->direction, .cell = end->cell};
+    const pf_nest_level *cells = &domain->nest.levels[end->level];
+    if (pf_cellset_contains(&cells->active, end->cell))
+        return hop;
+    hop.kind = pf_cellset_contains(&cells->covered, end->cell) ? PF_HOP_COVERED : PF_HOP_GHOST;
+    if (hop.kind == PF_HOP_GHOST)
+        solid = solid_at(domain, end->level - 1, pf_cell_parent(end->cell));
+    return solid ? cut_at(end, -0.5, solid, -1) : hop;
+}
+
+pf_hop pf_domain_follow(const pf_domain *domain, int level, pf_cell cell, int direction)
+{
+    const passage way = pass_faces(domain, level, cell, direction);
+    const ray start = {domain, level, cell, direction};
+    const ray end = {domain, level, way.end, way.direction};
+    pf_hop hop;
+    if (cut_between(&start, 0, way.crosses ? 0.5 : 1, &hop))
+        return hop;
+    if (way.face >= 0)
+        return cut_at(&start, 0.5, NULL, way.face);
+    if (!way.crosses || !cut_between(&end, -0.5, 0, &hop))
+        hop = arrive(&end);
+    hop.fraction += 1;
+    return hop;
+}

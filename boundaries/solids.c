@@ -1,0 +1,233 @@
+#include "boundaries/solids.h"
+
+#include <math.h>
+
+/* A point this close to a surface is solid, so that rounding cannot decide it. */
+static const double SKIN = 1e-9;
+
+/* A solid stretch shorter than this share of a segment only grazes it. */
+static const double GRAZE = 1e-6;
+
+enum { MOST_BINS = 1 << 16, MOST_BIN_ENTRIES = 1 << 22 };
+
+void pf_solids_begin(pf_solids *solids, int dimensions, const int64_t cells[3],
+                     const bool periodic[3])
+{
+    *solids = (pf_solids){.dimensions = dimensions, .background = -1, .bins = {1, 1, 1}};
+    for (int a = 0; a < dimensions; a++) {
+        solids->size[a] = (double)cells[a];
+        solids->periodic[a] = periodic[a];
+    }
+}
+
+/* Moves a shape by whole periods, and says whether that image can matter. */
+static bool place_image(const pf_solids *solids, const int turns[3], pf_shape *shape)
+{
+    for (int a = 0; a < 3; a++) {
+        if (turns[a] == 0)
+            continue;
+        shape->center.at[a] += turns[a] * solids->size[a];
+        const double gap = fabs(shape->center.at[a] - solids->size[a] / 2) - solids->size[a] / 2;
+        if (!solids->periodic[a] || gap > pf_shape_reach(shape, a) + 1)
+            return false;
+    }
+    return true;
+}
+
+pf_status pf_solids_add(pf_solids *solids, pf_solid solid)
+{
+    static const int order[3] = {-1, 1, 0}; /* the body itself comes last, and so wins ties */
+    pf_shape_inflate(&solid.shape, solid.invert ? -SKIN : SKIN);
+    for (int i = 0; i < 27; i++) {
+        const int turns[3] = {order[i % 3], order[i / 3 % 3], order[i / 9]};
+        pf_solid image = solid;
+        if (place_image(solids, turns, &image.shape))
+            PF_TRY(PF_APPEND(&solids->list, image));
+    }
+    if (solid.invert)
+        solids->background = (int)solids->list.count - 1;
+    return PF_OK;
+}
+
+static int bin_along(const pf_solids *solids, int axis, double coordinate)
+{
+    if (solids->bins[axis] == 1)
+        return 0;
+    const double bin = coordinate / solids->size[axis] * solids->bins[axis];
+    return (int)fmin(fmax(bin, 0), solids->bins[axis] - 1);
+}
+
+typedef struct {
+    int first[3], count[3], total;
+} bin_range;
+
+static bin_range bins_around(const pf_solids *solids, pf_point center, const double reach[3])
+{
+    bin_range range = {.total = 1};
+    for (int a = 0; a < 3; a++) {
+        range.first[a] = bin_along(solids, a, center.at[a] - reach[a]);
+        range.count[a] = bin_along(solids, a, center.at[a] + reach[a]) - range.first[a] + 1;
+        range.total *= range.count[a];
+    }
+    return range;
+}
+
+static int bin_in(const pf_solids *solids, const bin_range *range, int index)
+{
+    const int x = range->first[0] + index % range->count[0];
+    const int y = range->first[1] + index / range->count[0] % range->count[1];
+    const int z = range->first[2] + index / range->count[0] / range->count[1];
+    return (z * solids->bins[1] + y) * solids->bins[0] + x;
+}
+
+static bin_range bins_of_solid(const pf_solids *solids, size_t index)
+{
+    const pf_shape *shape = &solids->list.items[index].shape;
+    double reach[3];
+    for (int a = 0; a < 3; a++)
+        reach[a] = pf_shape_reach(shape, a) + 1;
+    return bins_around(solids, shape->center, reach);
+}
+
+static size_t count_bin_entries(const pf_solids *solids)
+{
+    size_t entries = 0;
+    for (size_t i = 0; i < solids->list.count; i++)
+        entries += (size_t)bins_of_solid(solids, i).total;
+    return entries;
+}
+
+/* Halves the longest bins until there are plenty for the solids, and returns their number. */
+static int choose_bins(pf_solids *solids)
+{
+    int total = 1;
+    while (total < MOST_BINS && (size_t)total < 8 * (solids->list.count - 1) &&
+           count_bin_entries(solids) < MOST_BIN_ENTRIES / 2) {
+        int longest = 0;
+        for (int a = 1; a < solids->dimensions; a++)
+            if (solids->size[a] / solids->bins[a] > solids->size[longest] / solids->bins[longest])
+                longest = a;
+        solids->bins[longest] *= 2;
+        total *= 2;
+    }
+    return total;
+}
+
+pf_status pf_solids_finish(pf_solids *solids)
+{
+    const int bins = solids->list.count > 0 ? choose_bins(solids) : 1;
+    PF_TRY(PF_NEW(solids->bin_starts, bins + 2));
+    PF_TRY(PF_NEW(solids->bin_solids, count_bin_entries(solids)));
+
+    /* A counting sort: counts go two places up, and filling moves each start down by one. */
+    for (size_t i = 0; i < solids->list.count; i++) {
+        const bin_range range = bins_of_solid(solids, i);
+        for (int k = 0; k < range.total; k++)
+            solids->bin_starts[bin_in(solids, &range, k) + 2]++;
+    }
+    for (int bin = 0; bin < bins; bin++)
+        solids->bin_starts[bin + 2] += solids->bin_starts[bin + 1];
+    for (size_t i = 0; i < solids->list.count; i++) {
+        const bin_range range = bins_of_solid(solids, i);
+        for (int k = 0; k < range.total; k++)
+            solids->bin_solids[solids->bin_starts[bin_in(solids, &range, k) + 1]++] = (int)i;
+    }
+    return PF_OK;
+}
+
+void pf_solids_free(pf_solids *solids)
+{
+    pf_free(solids->list.items);
+    pf_free(solids->bin_starts);
+    pf_free(solids->bin_solids);
+    *solids = (pf_solids){0};
+}
+
+static int bin_at(const pf_solids *solids, pf_point point)
+{
+    int bin = 0;
+    for (int a = 2; a >= 0; a--)
+        bin = bin * solids->bins[a] + bin_along(solids, a, point.at[a]);
+    return bin;
+}
+
+static const pf_solid *entry(const pf_solids *solids, size_t index)
+{
+    return &solids->list.items[solids->bin_solids[index]];
+}
+
+static const pf_solid *background(const pf_solids *solids)
+{
+    return solids->background < 0 ? NULL : &solids->list.items[solids->background];
+}
+
+const pf_solid *pf_solids_at(const pf_solids *solids, pf_point point)
+{
+    const int bin = bin_at(solids, point);
+    for (size_t k = solids->bin_starts[bin + 1]; k > solids->bin_starts[bin]; k--) {
+        const pf_solid *solid = entry(solids, k - 1);
+        if (pf_shape_distance(&solid->shape, point) <= 0)
+            return solid->invert ? NULL : solid;
+    }
+    return background(solids);
+}
+
+bool pf_solids_near(const pf_solids *solids, pf_point point, double radius)
+{
+    const double reach[3] = {radius, radius, radius};
+    const bin_range range = bins_around(solids, point, reach);
+    for (int i = 0; i < range.total; i++) {
+        const int bin = bin_in(solids, &range, i);
+        for (size_t k = solids->bin_starts[bin]; k < solids->bin_starts[bin + 1]; k++)
+            if (fabs(pf_shape_distance(&entry(solids, k)->shape, point)) <= radius)
+                return true;
+    }
+    return false;
+}
+
+/* A piece of a segment in which no surface is crossed. */
+typedef struct {
+    double end;
+    const pf_solid *holder;  /* NULL in the fluid */
+    const pf_solid *surface; /* that is crossed at its start, if any */
+} stretch;
+
+static stretch stretch_from(const pf_solids *solids, pf_point from, pf_point to, double start)
+{
+    stretch piece = {1, background(solids), NULL};
+    const int bin = bin_at(solids, from);
+    for (size_t k = solids->bin_starts[bin]; k < solids->bin_starts[bin + 1]; k++) {
+        const pf_solid *solid = entry(solids, k);
+        const pf_interval inside = pf_shape_intersect(&solid->shape, from, to);
+        if (inside.enter >= inside.leave)
+            continue;
+        if (start == (solid->invert ? inside.leave : inside.enter))
+            piece.surface = solid;
+        if (inside.enter > start) {
+            piece.end = fmin(piece.end, inside.enter);
+        } else if (inside.leave > start) {
+            piece.end = fmin(piece.end, inside.leave);
+            piece.holder = solid->invert ? NULL : solid;
+        }
+    }
+    return piece;
+}
+
+const pf_solid *pf_solids_cut(const pf_solids *solids, pf_point from, pf_point to, double *fraction)
+{
+    const pf_solid *entered = NULL;
+    double start = 0;
+    while (start < 1) {
+        const stretch piece = stretch_from(solids, from, to, start);
+        if (!piece.holder) {
+            entered = NULL;
+        } else if (!entered) {
+            entered = piece.surface ? piece.surface : piece.holder;
+            *fraction = start;
+        }
+        if (entered && piece.end - *fraction >= GRAZE)
+            return entered;
+        start = piece.end;
+    }
+    return NULL;
+}

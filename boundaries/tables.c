@@ -1,0 +1,179 @@
+#include "boundaries/tables.h"
+
+#include "boundaries/block_routes.h"
+
+#include <stdlib.h>
+
+/* Threads take blocks in batches, whose lists are then joined in order. */
+enum { BATCH = 64 };
+
+typedef struct {
+    pf_level_tables *tables;
+    pf_router router; /* but for its block and its lists */
+    pf_numbering candidates;
+    bool *keep;
+    pf_cellset edges;
+    pf_routes *batches;
+    int64_t batch_count;
+} builder;
+
+static void sift_blocks(const void *context, int64_t first, int64_t end)
+{
+    const builder *work = context;
+    for (int64_t i = first; i < end; i++) {
+        const pf_box box =
+            pf_blocks_box(&work->tables->blocks, pf_numbering_cell(&work->candidates, i));
+        work->keep[i] = pf_block_has_live_cell(work->router.domain, work->router.level, &box);
+    }
+}
+
+static pf_status choose_blocks(builder *work, pf_pool *pool)
+{
+    pf_blocks *blocks = &work->tables->blocks;
+    const pf_nest_level *cells = &work->router.domain->nest.levels[work->router.level];
+    PF_TRY(pf_blocks_holding(&work->candidates.cells, blocks, &cells->active));
+    PF_TRY(pf_numbering_finish(&work->candidates));
+    PF_TRY(PF_NEW(work->keep, pf_numbering_size(&work->candidates)));
+    pf_pool_run(pool, pf_numbering_size(&work->candidates), BATCH, sift_blocks, work);
+    PF_TRY(pf_blocks_store(blocks, &work->candidates, work->keep));
+    return pf_blocks_at_edges(&work->edges, blocks, cells);
+}
+
+/* Leaves word_sets at 0 for a block with words, which join_batches then numbers. */
+static pf_status route_batch(void *context, int64_t batch)
+{
+    const builder *work = context;
+    pf_level_tables *tables = work->tables;
+    const pf_blocks *blocks = &tables->blocks;
+    pf_router router = work->router;
+    router.routes = &work->batches[batch];
+    for (int64_t block = batch * BATCH; block < (batch + 1) * BATCH && block < blocks->count;
+         block++) {
+        const pf_cell position = pf_numbering_cell(&blocks->stored, block);
+        const pf_box box = pf_blocks_box(blocks, position);
+        int32_t *neighbours = tables->neighbours + block * pf_neighbour_count(blocks->lattice);
+        pf_blocks_neighbours(blocks, position, neighbours);
+        router.neighbours = neighbours;
+        for (int a = 0; a < 3; a++)
+            tables->corners[3 * block + a] = (int32_t)box.min[a];
+
+        const size_t words = router.routes->words.count;
+        if (pf_cellset_contains(&work->edges, position) ||
+            pf_domain_near_body(router.domain, router.level, &box))
+            PF_TRY(pf_route_block(&router, &box));
+        else
+            router.routes->live_cells += blocks->cells;
+        tables->word_sets[block] = router.routes->words.count > words ? 0 : -1;
+    }
+    return PF_OK;
+}
+
+static pf_status join_batches(builder *work)
+{
+    pf_level_tables *tables = work->tables;
+    for (int64_t batch = 0; batch < work->batch_count; batch++) {
+        PF_TRY(pf_routes_extend(&tables->routes, &work->batches[batch]));
+        pf_routes_free(&work->batches[batch]);
+    }
+    int32_t sets = 0;
+    for (int64_t block = 0; block < tables->blocks.count; block++)
+        if (tables->word_sets[block] == 0)
+            tables->word_sets[block] = sets++;
+    return PF_OK;
+}
+
+static int compare_outlets(const void *untyped_a, const void *untyped_b)
+{
+    const pf_link *a = untyped_a;
+    const pf_link *b = untyped_b;
+    for (int axis = 2; axis >= 0; axis--)
+        if (a->at[axis] != b->at[axis])
+            return a->at[axis] < b->at[axis] ? -1 : 1;
+    return a->strike - b->strike;
+}
+
+static pf_status move_links(pf_link_list *to, pf_link_list *from)
+{
+    PF_TRY(PF_EXTEND(to, from));
+    pf_free(from->items);
+    *from = (pf_link_list){0};
+    return PF_OK;
+}
+
+static pf_status order_links(pf_level_tables *tables)
+{
+    pf_routes *routes = &tables->routes;
+    tables->outlet_count = routes->outlets.count;
+    tables->turn_count = routes->turns.count;
+    if (routes->outlets.count > 0)
+        qsort(routes->outlets.items, routes->outlets.count, sizeof(pf_link), compare_outlets);
+    PF_TRY(move_links(&tables->links, &routes->outlets));
+    PF_TRY(move_links(&tables->links, &routes->walls));
+    return move_links(&tables->links, &routes->turns);
+}
+
+static pf_status number_crossings(pf_level_tables *tables, pf_parcels *outer)
+{
+    pf_routes *routes = &tables->routes;
+    const size_t count = routes->paths.count;
+    PF_TRY(PF_NEW(tables->crossing_slots, count));
+    PF_TRY(PF_NEW(tables->crossings, 2 * count));
+    for (size_t i = 0; i < count; i++) {
+        const pf_path *path = &routes->paths.items[i];
+        tables->crossing_slots[i] = path->to;
+        for (size_t step = 0; step < 2; step++) {
+            pf_crossing *crossing = &tables->crossings[step * count + i];
+            crossing->arriving = pf_parcels_claim(outer, path->arriving[step]);
+            crossing->leaving = pf_parcels_claim(outer, path->leaving[step]);
+        }
+    }
+    tables->crossing_count = count;
+    tables->parcel_count = outer->count;
+    pf_free(routes->paths.items);
+    memset(&routes->paths, 0, sizeof routes->paths);
+    return PF_OK;
+}
+
+static pf_status build(builder *work, pf_parcels *outer, pf_pool *pool)
+{
+    pf_level_tables *tables = work->tables;
+    PF_TRY(choose_blocks(work, pool));
+    const int64_t blocks = tables->blocks.count;
+    PF_TRY(PF_NEW(tables->neighbours, blocks * pf_neighbour_count(tables->blocks.lattice)));
+    PF_TRY(PF_NEW(tables->word_sets, blocks));
+    PF_TRY(PF_NEW(tables->corners, blocks * 3));
+    PF_TRY(PF_NEW(work->batches, (blocks + BATCH - 1) / BATCH));
+    work->batch_count = (blocks + BATCH - 1) / BATCH;
+    PF_TRY(pf_pool_try(pool, work->batch_count, route_batch, work));
+    PF_TRY(join_batches(work));
+    PF_TRY(order_links(tables));
+    return outer ? number_crossings(tables, outer) : PF_OK;
+}
+
+pf_status pf_level_tables_build(pf_level_tables *tables, const pf_domain *domain, int level,
+                                const pf_parcels *inner, pf_parcels *outer, pf_pool *pool)
+{
+    builder work = {.tables = tables,
+                    .router = {domain, level, &tables->blocks, outer, inner, NULL, NULL}};
+    const pf_status status = build(&work, outer, pool);
+    for (int64_t batch = 0; batch < work.batch_count; batch++)
+        pf_routes_free(&work.batches[batch]);
+    pf_free(work.batches);
+    pf_cellset_free(&work.edges);
+    pf_free(work.keep);
+    pf_numbering_free(&work.candidates);
+    return status;
+}
+
+void pf_level_tables_free(pf_level_tables *tables)
+{
+    pf_numbering_free(&tables->blocks.stored);
+    pf_free(tables->neighbours);
+    pf_free(tables->word_sets);
+    pf_free(tables->corners);
+    pf_routes_free(&tables->routes);
+    pf_free(tables->links.items);
+    pf_free(tables->crossing_slots);
+    pf_free(tables->crossings);
+    *tables = (pf_level_tables){0};
+}

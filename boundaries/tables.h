@@ -1,0 +1,33 @@
+/* Everything that the kernels need to know of one level's geometry. */
+#ifndef PF_BOUNDARIES_TABLES_H
+#define PF_BOUNDARIES_TABLES_H
+
+#include "boundaries/routes.h"
+#include "runtime/base/pool.h"
+
+typedef struct {
+    pf_blocks blocks;
+    int32_t *neighbours; /* these three as in pf_block_tables */
+    int32_t *word_sets;
+    int32_t *corners;
+    pf_routes routes; /* whose paths and links have moved to the members below */
+
+    /* Outlets by z, y, x and direction, so that their memory's order ignores the blocks; then
+     * walls; then turns. */
+    pf_link_list links;
+    size_t outlet_count;
+    size_t turn_count;
+
+    size_t crossing_count;
+    pf_slot *crossing_slots;
+    pf_crossing *crossings; /* [fine step][crossing] */
+    int64_t parcel_count;   /* at the edge to the coarser level */
+} pf_level_tables;
+
+/* Builds one level. `blocks` has been begun. `inner` comes complete from the finer level, and this
+ * call completes `outer`, which is NULL on level 0. */
+pf_status pf_level_tables_build(pf_level_tables *tables, const pf_domain *domain, int level,
+                                const pf_parcels *inner, pf_parcels *outer, pf_pool *pool);
+void pf_level_tables_free(pf_level_tables *tables);
+
+#endif

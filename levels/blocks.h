@@ -1,0 +1,44 @@
+/* A level's stored blocks, and the addresses of its cells. */
+#ifndef PF_LEVELS_BLOCKS_H
+#define PF_LEVELS_BLOCKS_H
+
+#include "kernels_src/layouts.h"
+#include "levels/nest.h"
+
+/* A block's position counts blocks from `origin`. Blocks are numbered by z, y and x. */
+typedef struct {
+    const pf_lattice *lattice;
+    int shape[3];
+    int cells;         /* in a block */
+    int32_t origin[3]; /* the corner of the level's bounds, so that a box patch has whole blocks */
+    int32_t period[3]; /* in blocks, along an axis whose seam the neighbour table spans; or 0 */
+    pf_numbering stored;
+    int64_t count;
+} pf_blocks;
+
+/* Sets all but the stored blocks. */
+void pf_blocks_begin(pf_blocks *blocks, const pf_nest *nest, int level, const pf_lattice *lattice,
+                     const int shape[3]);
+
+/* The positions of the blocks that hold a cell of the set. */
+pf_status pf_blocks_holding(pf_cellset *positions, const pf_blocks *blocks, const pf_cellset *set);
+
+/* The positions of the blocks within two cells of a face, a patch edge or padding. */
+pf_status pf_blocks_at_edges(pf_cellset *positions, const pf_blocks *blocks,
+                             const pf_nest_level *level);
+
+/* Stores the candidates for which keep[number] is set. */
+pf_status pf_blocks_store(pf_blocks *blocks, const pf_numbering *candidates, const bool *keep);
+
+pf_cell pf_blocks_position(const pf_blocks *blocks, pf_cell cell);
+pf_box pf_blocks_box(const pf_blocks *blocks, pf_cell position);
+void pf_blocks_neighbours(const pf_blocks *blocks, pf_cell position, int32_t *row);
+
+/* The cell must lie in a stored block. */
+pf_slot pf_blocks_slot(const pf_blocks *blocks, pf_cell cell, int direction);
+
+/* What the step kernel pulls for a cell and a direction, given its block's row of neighbours. */
+pf_slot pf_blocks_pulled_slot(const pf_blocks *blocks, const int32_t *neighbours, pf_cell cell,
+                              int direction);
+
+#endif
