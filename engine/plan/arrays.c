@@ -1,0 +1,87 @@
+#include "engine/plan/plan.h"
+
+/* A NaN both as a float and, twice over, as a double. */
+#define UNWRITTEN 0x7ff80000U
+
+#define TABLE(name, items, count)                                                                  \
+    ((pf_array){name, PF_ROLE_TABLE, (size_t)(count) * sizeof *(items), items, 0})
+#define LIST_TABLE(name, list) TABLE(name, (list).items, (list).count)
+
+static pf_array filled(const char *name, pf_array_role role, int64_t count, size_t item_size,
+                       uint32_t fill)
+{
+    return (pf_array){name, role, (size_t)count * item_size, NULL, fill};
+}
+
+static void list_level_arrays(pf_level_plan *level)
+{
+    const pf_level_tables *tables = &level->tables;
+    const pf_routes *routes = &tables->routes;
+    const pf_lattice *lattice = level->structure.lattice;
+    const int64_t blocks = tables->blocks.count;
+    const int64_t values = blocks * lattice->directions * tables->blocks.cells + PF_BUFFER_PADDING;
+    pf_array *arrays = level->arrays;
+
+    arrays[PF_ARRAY_BUFFER_0] =
+        filled("populations", PF_ROLE_POPULATIONS, values, sizeof(pf_stored), UNWRITTEN);
+    arrays[PF_ARRAY_BUFFER_1] = arrays[PF_ARRAY_BUFFER_0];
+    arrays[PF_ARRAY_OUTLET_MEMORY] = filled(
+        "outlet memory", PF_ROLE_STATE, (int64_t)tables->outlet_count, sizeof(double), UNWRITTEN);
+    arrays[PF_ARRAY_PARCELS] =
+        filled("parcels", PF_ROLE_WORK, tables->parcel_count << lattice->dimensions, sizeof(float),
+               UNWRITTEN);
+    arrays[PF_ARRAY_RECORD] = TABLE("record", &level->record, 1);
+    arrays[PF_ARRAY_NEIGHBOURS] =
+        TABLE("neighbours", tables->neighbours, blocks * pf_neighbour_count(lattice));
+    arrays[PF_ARRAY_WORD_SETS] = TABLE("word sets", tables->word_sets, blocks);
+    arrays[PF_ARRAY_WORDS] = LIST_TABLE("words", routes->words);
+    arrays[PF_ARRAY_CORNERS] = TABLE("corners", tables->corners, 3 * blocks);
+    arrays[PF_ARRAY_EXPLOSIONS] = LIST_TABLE("explosions", routes->explosions);
+    arrays[PF_ARRAY_CROSSING_SLOTS] =
+        TABLE("crossing slots", tables->crossing_slots, tables->crossing_count);
+    arrays[PF_ARRAY_CROSSINGS] = TABLE("crossings", tables->crossings, 2 * tables->crossing_count);
+    arrays[PF_ARRAY_COALESCENCES] = LIST_TABLE("coalescences", routes->coalescences);
+    arrays[PF_ARRAY_COPIES] = LIST_TABLE("copies", routes->copies);
+    arrays[PF_ARRAY_LINKS] = LIST_TABLE("links", tables->links);
+    arrays[PF_ARRAY_BOUNCES] = LIST_TABLE("bounces", routes->bounces);
+    arrays[PF_ARRAY_PROBE_POINTS] = LIST_TABLE("probe points", level->probe_points);
+}
+
+static void list_shared_arrays(pf_plan *plan)
+{
+    static const pf_clock start = {0, 0, {PF_NO_FAULT, PF_NO_FAULT}, {PF_NO_FAULT, PF_NO_FAULT}};
+    const int64_t channels = plan->channel_count;
+    pf_array *arrays = plan->arrays;
+
+    arrays[PF_ARRAY_BALANCE] = filled("mass balance", PF_ROLE_STATE, 1, sizeof(pf_balance), 0);
+    arrays[PF_ARRAY_CLOCK] = (pf_array){"clock", PF_ROLE_WORK, sizeof start, &start, 0};
+    arrays[PF_ARRAY_SUMS] =
+        filled("sums", PF_ROLE_WORK, plan->spec->levels * channels, sizeof(uint64_t), 0);
+    arrays[PF_ARRAY_CHANNELS] = (pf_array){
+        "channels", PF_ROLE_WORK, (size_t)channels * sizeof(pf_channel), plan->channels, 0};
+    arrays[PF_ARRAY_TOTALS] = filled("totals", PF_ROLE_WORK, channels, sizeof(double), 0);
+    arrays[PF_ARRAY_SAMPLES] =
+        filled("samples", PF_ROLE_WORK, plan->sample_rows * channels, sizeof(double), UNWRITTEN);
+    arrays[PF_ARRAY_SURFACES] = TABLE("surfaces", plan->surfaces, plan->surface_count);
+    arrays[PF_ARRAY_CODE] = LIST_TABLE("code", plan->code);
+}
+
+static uint64_t total_bytes(const pf_array *arrays, int count)
+{
+    uint64_t bytes = 0;
+    for (int k = 0; k < count; k++)
+        bytes += arrays[k].bytes;
+    return bytes;
+}
+
+void pf_plan_list_arrays(pf_plan *plan)
+{
+    list_shared_arrays(plan);
+    plan->info.device_bytes = total_bytes(plan->arrays, PF_SHARED_ARRAY_COUNT);
+    for (int l = 0; l < plan->spec->levels; l++) {
+        pf_level_plan *level = &plan->levels[l];
+        list_level_arrays(level);
+        level->info.device_bytes = total_bytes(level->arrays, PF_LEVEL_ARRAY_COUNT);
+        plan->info.device_bytes += level->info.device_bytes;
+    }
+}

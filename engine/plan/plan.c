@@ -1,0 +1,187 @@
+/* Builds and frees a plan. */
+#include "engine/plan/plan.h"
+
+#include "runtime/base/modes.h"
+
+/* Below this many cells, starting threads costs more than it saves. */
+static const int64_t THREADED_CELLS = 1 << 17;
+
+static pf_structure choose_structure(const pf_plan *plan, int level)
+{
+    const pf_spec *spec = plan->spec;
+    const int64_t *extent = plan->domain.nest.levels[level].bounds.size;
+    const int side = spec->dimensions == 2 ? 32 : 8;
+    pf_structure structure = {plan->domain.lattice,
+                              spec->collision == PF_SPEC_BGK ? PF_COLLISION_bgk
+                                                             : PF_COLLISION_central,
+                              {1, 1, 1}};
+    for (int a = 0; a < spec->dimensions; a++) {
+        const int fitting = extent[a] > 0 && extent[a] < side ? (int)extent[a] : side;
+        structure.block_shape[a] = spec->blocks[level][a] > 0 ? spec->blocks[level][a] : fitting;
+    }
+    return structure;
+}
+
+/* From the finest level up, since a level's rim must know what the finer one takes and returns. */
+static pf_status build_levels(pf_plan *plan, pf_parcels *edges, pf_pool *pool)
+{
+    const pf_domain *domain = &plan->domain;
+    for (int l = 0; l < plan->spec->levels; l++)
+        PF_TRY(pf_parcels_begin(&edges[l], domain->lattice, &domain->nest.levels[l].rim));
+    for (int l = plan->spec->levels - 1; l >= 0; l--)
+        PF_TRY(pf_level_tables_build(&plan->levels[l].tables, domain, l, &edges[l],
+                                     l > 0 ? &edges[l - 1] : NULL, pool));
+    return PF_OK;
+}
+
+static pf_status build_tables(pf_plan *plan)
+{
+    int64_t cells = 0;
+    for (int l = 0; l < plan->spec->levels; l++) {
+        pf_level_plan *level = &plan->levels[l];
+        level->structure = choose_structure(plan, l);
+        pf_blocks_begin(&level->tables.blocks, &plan->domain.nest, l, plan->domain.lattice,
+                        level->structure.block_shape);
+        cells += pf_cellset_size(&plan->domain.nest.levels[l].active);
+    }
+    PF_TRY(pf_plan_check_size(plan));
+
+    pf_pool *pool = NULL;
+    PF_TRY(pf_pool_create(&pool, cells < THREADED_CELLS ? 1 : pf_pool_default_threads()));
+    pf_parcels edges[PF_MAX_LEVELS] = {0};
+    const pf_status status = build_levels(plan, edges, pool);
+    for (int l = 0; l < plan->spec->levels; l++)
+        pf_parcels_free(&edges[l]);
+    pf_pool_destroy(pool);
+    return status;
+}
+
+static void describe_level(pf_plan *plan, int index)
+{
+    pf_level_plan *level = &plan->levels[index];
+    const pf_level_tables *tables = &level->tables;
+    pf_level_info *info = &level->info;
+    info->bounds = plan->domain.nest.levels[index].bounds;
+    memcpy(info->block_shape, level->structure.block_shape, sizeof info->block_shape);
+    info->cell = level->record.cell;
+    info->time_step = level->record.time_step;
+    info->live_cells = tables->routes.live_cells;
+    info->blocks = tables->blocks.count;
+    info->plain_blocks = info->blocks - (int64_t)tables->routes.words.count / tables->blocks.cells;
+    info->cut_links =
+        (int64_t)(tables->links.count - tables->turn_count + tables->routes.bounces.count);
+    plan->info.live_cells += info->live_cells;
+    plan->info.updates_per_step += info->live_cells << index;
+}
+
+static void describe(pf_plan *plan)
+{
+    const pf_spec *spec = plan->spec;
+    const double known = spec->has_reference ? 1 : (double)NAN;
+    pf_plan_info *info = &plan->info;
+    *info = (pf_plan_info){
+        .dimensions = spec->dimensions,
+        .directions = spec->directions,
+        .levels = spec->levels,
+        .bodies = spec->body_count,
+        .probes = spec->probe_count,
+        .lattice = pf_lattice_name(plan->domain.lattice),
+        .collision = pf_collision_name(plan->levels[0].structure.collision),
+        .equilibrium = spec->incompressible ? "incompressible" : "compressible",
+        .storage = "fp32",
+        .schedule = "staged",
+        .units = spec->units,
+        .density = spec->density,
+        .viscosity = spec->viscosity,
+        .time_step = spec->time_step,
+        .reference_speed = known * spec->reference_speed,
+        .reference_length = known * spec->reference_length,
+        .reference_area = known * spec->reference_area,
+        .reynolds = known * spec->reference_speed * spec->reference_length / spec->viscosity,
+        .lattice_speed = known * spec->reference_speed * spec->time_step / spec->cell,
+        .steps = spec->steps,
+        .sample_every = spec->sample_every,
+        .average_from = spec->average_from};
+    for (int a = 0; a < spec->dimensions; a++) {
+        info->origin[a] = spec->origin[a];
+        info->size[a] = (double)spec->cells[a] * spec->cell;
+    }
+    for (int l = 0; l < spec->levels; l++)
+        describe_level(plan, l);
+    info->population_bytes =
+        2 * (uint64_t)(info->live_cells * spec->directions) * sizeof(pf_stored);
+}
+
+static pf_status build(pf_plan *plan, const pf_case *description)
+{
+    PF_TRY(pf_spec_create(&plan->spec, description));
+    for (int k = 0; k < plan->spec->warning_count; k++)
+        PF_TRY(pf_remark(&plan->warnings, "%s", plan->spec->warnings[k]));
+    PF_TRY(pf_plan_lay_out_domain(plan));
+    PF_TRY(build_tables(plan));
+    PF_TRY(pf_plan_fill_records(plan));
+    describe(plan);
+    PF_TRY(pf_plan_review_numbers(plan));
+    PF_TRY(pf_plan_review_bodies(plan));
+    PF_TRY(pf_plan_place_probes(plan));
+    pf_plan_list_arrays(plan);
+    plan->info.warnings = (int)plan->warnings.count;
+    plan->info.notes = (int)plan->notes.count;
+    return pf_plan_write_schedule(plan);
+}
+
+pf_status pf_plan_create(pf_plan **created, const pf_case *description)
+{
+    PF_REQUIRE(created);
+    *created = NULL;
+    PF_REQUIRE(description);
+    pf_plan *plan = NULL;
+    PF_TRY(PF_NEW(plan, 1));
+    atomic_init(&plan->owners, 1);
+    const pf_modes caller = pf_modes_enter();
+    const pf_status status = build(plan, description);
+    pf_modes_leave(&caller);
+    if (status == PF_OK)
+        *created = plan;
+    else
+        pf_plan_destroy(plan);
+    return status;
+}
+
+pf_plan *pf_plan_retain(const pf_plan *plan)
+{
+    const union {
+        const pf_plan *given;
+        pf_plan *owned; /* the count of owners is all that ever changes */
+    } handle = {plan};
+    atomic_fetch_add(&handle.owned->owners, 1);
+    return handle.owned;
+}
+
+static void free_remarks(pf_remarks *remarks)
+{
+    for (size_t k = 0; k < remarks->count; k++)
+        pf_free(remarks->items[k]);
+    pf_free(remarks->items);
+}
+
+void pf_plan_destroy(pf_plan *plan)
+{
+    if (!plan || atomic_fetch_sub(&plan->owners, 1) > 1)
+        return;
+    free_remarks(&plan->warnings);
+    free_remarks(&plan->notes);
+    for (int p = 0; p < PF_PHASE_COUNT; p++)
+        pf_free(plan->schedule.phases[p].stages.items);
+    pf_free(plan->channels);
+    pf_free(plan->code.items);
+    pf_free(plan->surfaces);
+    for (int l = 0; l < PF_MAX_LEVELS; l++) {
+        pf_level_tables_free(&plan->levels[l].tables);
+        pf_free(plan->levels[l].probe_points.items);
+    }
+    pf_solids_free(&plan->domain.solids);
+    pf_nest_free(&plan->domain.nest);
+    pf_spec_destroy(plan->spec);
+    pf_free(plan);
+}

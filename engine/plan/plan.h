@@ -1,0 +1,92 @@
+/* What a plan holds, and the steps that build it, in their order. */
+#ifndef PF_ENGINE_PLAN_PLAN_H
+#define PF_ENGINE_PLAN_PLAN_H
+
+#include "boundaries/tables.h"
+#include "engine/case/spec.h"
+#include "engine/plan/arrays.h"
+#include "engine/plan/schedule.h"
+#include "kernels_src/table.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    pf_level_info info;
+    pf_structure structure;
+    pf_level_tables tables;
+    PF_LIST(pf_probe_point) probe_points;
+    pf_level_record record;
+    pf_array arrays[PF_LEVEL_ARRAY_COUNT];
+} pf_level_plan;
+
+typedef PF_LIST(char *) pf_remarks;
+
+struct pf_plan {
+    atomic_int owners;
+    pf_spec *spec;
+    pf_plan_info info;
+    pf_domain domain;
+    pf_level_plan levels[PF_MAX_LEVELS];
+
+    pf_surface *surfaces; /* the faces, the bodies, and last the initial flow */
+    int surface_count;
+    PF_LIST(pf_instruction) code;
+    pf_channel *channels;
+    int channel_count;
+    int64_t sample_rows;
+    double closed_volume; /* as in pf_tally_arguments */
+    pf_array arrays[PF_SHARED_ARRAY_COUNT];
+    pf_schedule schedule;
+
+    pf_remarks warnings;
+    pf_remarks notes;
+};
+
+/* Keeps a plan alive until a matching pf_plan_destroy. */
+pf_plan *pf_plan_retain(const pf_plan *plan);
+
+pf_status pf_plan_lay_out_domain(pf_plan *plan);
+pf_status pf_plan_check_size(const pf_plan *plan);
+pf_status pf_plan_place_probes(pf_plan *plan);
+pf_status pf_plan_fill_records(pf_plan *plan);
+void pf_plan_list_arrays(pf_plan *plan);
+pf_status pf_plan_write_schedule(pf_plan *plan);
+pf_status pf_plan_review_bodies(pf_plan *plan);
+pf_status pf_plan_review_numbers(pf_plan *plan);
+
+pf_status pf_remark(pf_remarks *remarks, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Refuses a patch or a domain with more rows of cells than a plan can hold. */
+pf_status pf_check_rows(double rows, const char *place);
+
+/* The shape of a body, in level-0 cells from the domain's corner. */
+pf_shape pf_body_shape_of(const pf_spec *spec, int body);
+
+/* One of a surface's PF_CODES_PER_SURFACE expressions, or NULL if it has no such one. */
+const pf_expression *pf_surface_expression(const pf_spec *spec, int surface, int code);
+
+/* Refuses a level that the plan lacks, and a box that is empty or leaves the domain. */
+pf_status pf_plan_check_box(const pf_plan *plan, int level, const pf_box *box);
+
+static inline int64_t pf_box_cells(const pf_box *box)
+{
+    return box->size[0] * box->size[1] * box->size[2];
+}
+
+static inline int pf_probe_channel(const pf_spec *spec, int probe)
+{
+    return PF_BODY_CHANNELS * spec->body_count + PF_PROBE_CHANNELS * probe;
+}
+
+/* "[1.5, 2]" or "[1.5, 2, 0.25]", for messages. */
+typedef struct {
+    char text[64];
+} pf_vector_text;
+
+pf_vector_text pf_vector_as_text(const pf_spec *spec, const double vector[3]);
+
+/* The same for a point that is given in level-0 cells from the domain's corner. */
+pf_vector_text pf_point_as_text(const pf_spec *spec, pf_point point);
+
+#endif

@@ -1,0 +1,44 @@
+/* Sets a plan's bytes against a device's free memory. */
+#include "engine/plan/plan.h"
+
+#include "runtime/base/modes.h"
+
+#include <stdio.h>
+
+/* Leaves room for the parts of a plan that shrink more slowly than its cells. */
+static const double SUGGESTED_SHARE = 0.9;
+
+static pf_status refuse(const pf_plan *plan, uint64_t free_bytes)
+{
+    const pf_plan_info *info = &plan->info;
+    const bool large = info->device_bytes >= 1 << 30;
+    const double unit = large ? 1 << 30 : 1 << 20;
+    const char *unit_name = large ? "GiB" : "MiB";
+
+    char levels[PF_MAX_LEVELS * 32] = "";
+    for (int l = 0; l < info->levels; l++)
+        (void)snprintf(levels + strlen(levels), sizeof levels - strlen(levels), "%slevel %d %.1f",
+                       l > 0 ? ", " : "", l, (double)plan->levels[l].info.device_bytes / unit);
+    const double excess =
+        (double)info->device_bytes / (SUGGESTED_SHARE * fmax((double)free_bytes, 1));
+    return PF_FAIL(PF_ERROR_DEVICE_MEMORY,
+                   "the case's %.1f %s exceed free device memory (%.1f %s): %s; domain.cell %.3g "
+                   "would fit (%llu bytes needed, %llu free)",
+                   (double)info->device_bytes / unit, unit_name, (double)free_bytes / unit,
+                   unit_name, levels, plan->spec->cell * pow(excess, 1.0 / info->dimensions),
+                   (unsigned long long)info->device_bytes, (unsigned long long)free_bytes);
+}
+
+pf_status pf_plan_preflight(const pf_plan *plan, pf_device *device)
+{
+    PF_REQUIRE(plan);
+    PF_REQUIRE(device);
+    uint64_t free_bytes = 0;
+    PF_TRY(pf_device_free_bytes(device, &free_bytes));
+    if (plan->info.device_bytes <= free_bytes)
+        return PF_OK;
+    const pf_modes caller = pf_modes_enter();
+    const pf_status status = refuse(plan, free_bytes);
+    pf_modes_leave(&caller);
+    return status;
+}

@@ -1,0 +1,107 @@
+/* Refuses bodies that the grid does not see, and warns of those that it sees badly. */
+#include "engine/plan/plan.h"
+
+static const double LEAST_CELLS_ACROSS = 8;
+
+/* The levels on which a body has links, or −1 for both. */
+typedef struct {
+    int coarsest, finest;
+} contact;
+
+static void find_contacts(const pf_plan *plan, contact *contacts)
+{
+    for (int b = 0; b < plan->spec->body_count; b++)
+        contacts[b] = (contact){-1, -1};
+    for (int l = 0; l < plan->spec->levels; l++) {
+        const pf_level_tables *tables = &plan->levels[l].tables;
+        for (size_t k = tables->outlet_count; k < tables->links.count - tables->turn_count; k++) {
+            const int body = tables->links.items[k].surface - PF_FIRST_BODY;
+            if (body >= 0)
+                contacts[body] =
+                    (contact){contacts[body].coarsest < 0 ? l : contacts[body].coarsest, l};
+        }
+    }
+}
+
+static pf_status refuse_unseen(const pf_plan *plan, int index)
+{
+    const pf_spec *spec = plan->spec;
+    const pf_shape shape = pf_body_shape_of(spec, index);
+    pf_point low = shape.center;
+    pf_point high = shape.center;
+    pf_point corner = {{0, 0, 0}};
+    for (int a = 0; a < spec->dimensions; a++) {
+        low.at[a] -= pf_shape_reach(&shape, a);
+        high.at[a] += pf_shape_reach(&shape, a);
+        corner.at[a] = (double)spec->cells[a];
+    }
+    return PF_FAIL(
+        PF_ERROR_CASE,
+        "%s: body \"%s\" touches no fluid cell: it spans %s to %s, and the domain %s to "
+        "%s with a cell of %g. Check its units; refine around it if it is smaller than a "
+        "cell; and list it after any body that hides it, such as an inverted one",
+        spec->bodies[index].place, spec->bodies[index].name, pf_point_as_text(spec, low).text,
+        pf_point_as_text(spec, high).text, pf_vector_as_text(spec, spec->origin).text,
+        pf_point_as_text(spec, corner).text, spec->cell);
+}
+
+/* A diameter, or a box's second shortest side, so that a thin plate is judged by its chord. In
+ * level-0 cells. */
+static double breadth(const pf_spec *spec, int body)
+{
+    const pf_shape shape = pf_body_shape_of(spec, body);
+    if (shape.kind != PF_SHAPE_BOX)
+        return 2 * shape.radius;
+    const double *half = shape.half_size;
+    return 2 * fmax(fmin(half[0], half[1]), fmin(fmax(half[0], half[1]), half[2]));
+}
+
+/* A boundary layer is about breadth / √Re thick, and needs a cell or more. */
+static pf_status review_resolution(pf_plan *plan, int index, int level)
+{
+    const pf_spec *spec = plan->spec;
+    const pf_body_spec *body = &spec->bodies[index];
+    const double across = breadth(spec, index) / pf_level_scale(level);
+    const double speed = spec->has_reference
+                             ? spec->reference_speed
+                             : plan->info.mach / sqrt(3) * spec->cell / spec->time_step;
+    const double reynolds = speed * breadth(spec, index) * spec->cell / spec->viscosity;
+    const double needed = fmax(LEAST_CELLS_ACROSS, sqrt(reynolds));
+    if (across >= needed * (1 - 1e-9))
+        return PF_OK;
+    int better = level + 1;
+    while (better < 30 && breadth(spec, index) / pf_level_scale(better) < needed)
+        better++;
+    return pf_remark(&plan->warnings,
+                     "%s: the wall of body \"%s\" is under-resolved, so its forces are unreliable: "
+                     "it is %.3g cells across, and Re %.3g needs %.0f or more. Refine around it to "
+                     "level %d, or lower domain.cell",
+                     body->place, body->name, across, reynolds, ceil(needed), better);
+}
+
+static pf_status review_body(pf_plan *plan, int index, contact levels)
+{
+    const pf_body_spec *body = &plan->spec->bodies[index];
+    if (levels.finest < 0)
+        return refuse_unseen(plan, index);
+    if (levels.finest != levels.coarsest && body->shape != PF_BODY_BOX)
+        PF_TRY(pf_remark(&plan->warnings,
+                         "%s: the curved body \"%s\" crosses the edge of a level-%d patch, which "
+                         "makes its forces less accurate; the patch {level: %d, around: %s, "
+                         "distance: %.3g} would cover it",
+                         body->place, body->name, levels.finest, levels.finest, body->name,
+                         8 * plan->levels[levels.finest].record.cell));
+    return review_resolution(plan, index, levels.coarsest);
+}
+
+pf_status pf_plan_review_bodies(pf_plan *plan)
+{
+    contact *contacts = NULL;
+    PF_TRY(PF_NEW(contacts, plan->spec->body_count));
+    find_contacts(plan, contacts);
+    pf_status status = PF_OK;
+    for (int b = 0; b < plan->spec->body_count && status == PF_OK; b++)
+        status = review_body(plan, b, contacts[b]);
+    pf_free(contacts);
+    return status;
+}

@@ -1,0 +1,46 @@
+/* The staged schedule: each stage is one launch for a whole level, left out if it has no work. */
+#include "engine/plan/plan.h"
+
+typedef struct {
+    const pf_plan *plan;
+    pf_phase *phase;
+    int state[PF_MAX_LEVELS];
+} writer;
+
+static pf_status add(writer *out, pf_kernel_id kernel, int level, int substep, size_t items)
+{
+    const pf_stage stage = {kernel, level, out->state[level], substep, (int64_t)items};
+    return items > 0 ? PF_APPEND(&out->phase->stages, stage) : PF_OK;
+}
+
+static pf_status advance(writer *out, int level, int substep)
+{
+    const pf_level_tables *tables = &out->plan->levels[level].tables;
+    const pf_routes *routes = &tables->routes;
+    if (level + 1 < out->plan->spec->levels) {
+        PF_TRY(add(out, PF_KERNEL_EXPLODE, level, substep, routes->explosions.count));
+        PF_TRY(advance(out, level + 1, 2 * substep));
+        PF_TRY(advance(out, level + 1, 2 * substep + 1));
+    }
+    const size_t links = tables->links.count - (substep % 2 == 0 ? tables->turn_count : 0);
+    PF_TRY(add(out, PF_KERNEL_HALO, level, substep,
+               tables->crossing_count + routes->coalescences.count + routes->copies.count));
+    PF_TRY(add(out, PF_KERNEL_BOUNDARY, level, substep, links + routes->bounces.count));
+    PF_TRY(add(out, PF_KERNEL_STEP, level, substep, (size_t)tables->blocks.count));
+    out->state[level] = !out->state[level];
+    return PF_OK;
+}
+
+pf_status pf_plan_write_schedule(pf_plan *plan)
+{
+    writer out = {.plan = plan};
+    for (int p = 0; p < PF_PHASE_COUNT; p++) {
+        out.phase = &plan->schedule.phases[p];
+        memcpy(out.phase->state, out.state, sizeof out.state);
+        PF_TRY(advance(&out, 0, 0));
+        for (int l = 0; l < plan->spec->levels; l++)
+            PF_TRY(add(&out, PF_KERNEL_PROBE, l, 0, plan->levels[l].probe_points.count));
+        PF_TRY(add(&out, PF_KERNEL_TALLY, 0, 0, (size_t)plan->channel_count));
+    }
+    return PF_OK;
+}

@@ -1,0 +1,65 @@
+/* Pressure and velocity over a box, in the case's units. */
+#include "engine/simulation/slabs.h"
+#include "kernels_src/flow/moments.h"
+
+typedef struct {
+    const pf_level_plan *level;
+    int index;
+    const pf_box *box;
+    double *pressure;
+    double *velocity;
+} request;
+
+static void read_run(const pf_live_run *run, void *context)
+{
+    const request *wanted = context;
+    const pf_lattice *lattice = wanted->level->structure.lattice;
+    const pf_level_record *record = &wanted->level->record;
+    const int64_t first = pf_box_index(wanted->box, run->first);
+    for (int i = 0; i < run->length; i++) {
+        float f[PF_MAX_DIRECTIONS] = {0};
+        for (int q = 0; q < lattice->directions; q++)
+            f[q] = pf_load(run->values + q * run->stride + i);
+        pf_moments m;
+        pf_moments_take(lattice, f, &m);
+        if (wanted->pressure)
+            wanted->pressure[first + i] = (double)m.density / (3 * record->to_lattice_pressure);
+        for (int a = 0; wanted->velocity && a < lattice->dimensions; a++)
+            wanted->velocity[a * pf_box_cells(wanted->box) + first + i] =
+                (double)pf_flow_velocity(&record->fluid, &m, a) / record->to_lattice_speed;
+    }
+}
+
+static pf_status read_slab(const pf_slab *slab, pf_pool *pool, void *context)
+{
+    pf_slab_visit_all(slab, pool, read_run, context);
+    return PF_OK;
+}
+
+static void clear(double *values, int64_t count)
+{
+    for (int64_t i = 0; values && i < count; i++)
+        values[i] = (double)NAN;
+}
+
+static pf_status read_box(pf_simulation *simulation, const void *argument)
+{
+    request wanted = *(const request *)argument;
+    clear(wanted.pressure, pf_box_cells(wanted.box));
+    clear(wanted.velocity, pf_box_cells(wanted.box) * simulation->plan->info.dimensions);
+    const pf_slab_walk walk = {wanted.index, *wanted.box, 0, false, read_slab, &wanted};
+    return pf_walk_slabs(simulation, &walk);
+}
+
+pf_status pf_simulation_read_flow(pf_simulation *simulation, int level, const pf_box *box,
+                                  double *pressure, double *velocity)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(box);
+    PF_TRY(pf_plan_check_box(simulation->plan, level, box));
+    PF_TRY(pf_simulation_require(simulation, PF_WHEN_STARTED));
+    request wanted = {&simulation->plan->levels[level], level, box, NULL, NULL};
+    wanted.pressure = pressure;
+    wanted.velocity = velocity;
+    return pf_simulation_work(simulation, read_box, &wanted);
+}

@@ -1,0 +1,93 @@
+/* Starts a simulation at step 0, from the case's flow or from the caller's populations. */
+#include "engine/simulation/populations.h"
+#include "runtime/base/modes.h"
+
+/* The old flow is gone from here on, whatever happens next. */
+static pf_status reset(pf_simulation *simulation)
+{
+    PF_TRY_DEVICE(simulation, pf_resources_reset(&simulation->resources, simulation->plan));
+    simulation->state = PF_STATE_CREATED;
+    simulation->phase = 0;
+    simulation->readings.valid = false;
+    simulation->readings.samples.count = 0;
+    return PF_OK;
+}
+
+static pf_status finish(pf_simulation *simulation)
+{
+    const pf_resources *resources = &simulation->resources;
+    PF_TRY_DEVICE(simulation,
+                  pf_queue_download(resources->queue, resources->clock,
+                                    resources->shared[PF_ARRAY_CLOCK], sizeof(pf_clock)));
+    PF_TRY_DEVICE(simulation, pf_queue_wait(resources->queue));
+    simulation->steps = 0;
+    const pf_faults faults = resources->clock->faults;
+    if (faults.cell != PF_NO_FAULT || faults.expression != PF_NO_FAULT) {
+        pf_faults_explain(simulation->plan, faults, 0);
+        return PF_ERROR_CASE;
+    }
+    simulation->state = PF_STATE_READY;
+    return PF_OK;
+}
+
+static pf_status start_from_case(pf_simulation *simulation, const void *unused)
+{
+    (void)unused;
+    const pf_plan *plan = simulation->plan;
+    PF_TRY(reset(simulation));
+    for (int l = 0; l < plan->info.levels; l++) {
+        const pf_stage stage = {.kernel = PF_KERNEL_INITIAL,
+                                .level = l,
+                                .source = plan->schedule.phases[0].state[l],
+                                .items = plan->levels[l].info.blocks};
+        const pf_launch launch = pf_stage_launch(&simulation->resources, plan, &stage);
+        if (stage.items > 0)
+            PF_TRY_DEVICE(simulation, pf_queue_launch(simulation->resources.queue, &launch));
+    }
+    return finish(simulation);
+}
+
+pf_status pf_simulation_initialize(pf_simulation *simulation)
+{
+    PF_REQUIRE(simulation);
+    PF_TRY(pf_simulation_require(simulation, PF_WHEN_OPEN));
+    return pf_simulation_work(simulation, start_from_case, NULL);
+}
+
+static pf_status start_from_populations(pf_simulation *simulation, const void *argument)
+{
+    const pf_populations *levels = argument;
+    PF_TRY(reset(simulation));
+    for (int l = 0; l < simulation->plan->info.levels; l++)
+        PF_TRY(pf_populations_upload(simulation, &levels[l]));
+    return finish(simulation);
+}
+
+static pf_status check_levels(const pf_plan *plan, const pf_populations *levels, int count)
+{
+    if (count != plan->info.levels)
+        return PF_FAIL(
+            PF_ERROR_ARGUMENT,
+            "populations came for %d levels, and the case has %d; give one entry for each", count,
+            plan->info.levels);
+    for (int l = 0; l < count; l++) {
+        if (levels[l].level != l)
+            return PF_FAIL(PF_ERROR_ARGUMENT, "entry %d is for level %d; give the levels in order",
+                           l, levels[l].level);
+        PF_TRY(pf_populations_check_state(plan, &levels[l]));
+    }
+    return PF_OK;
+}
+
+pf_status pf_simulation_initialize_populations(pf_simulation *simulation,
+                                               const pf_populations *levels, int count)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(levels);
+    const pf_modes caller = pf_modes_enter();
+    const pf_status checked = check_levels(simulation->plan, levels, count);
+    pf_modes_leave(&caller);
+    PF_TRY(checked);
+    PF_TRY(pf_simulation_require(simulation, PF_WHEN_OPEN));
+    return pf_simulation_work(simulation, start_from_populations, levels);
+}

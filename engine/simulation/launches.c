@@ -1,0 +1,172 @@
+/* Binds a stage of the schedule to the device's addresses. */
+#include "engine/simulation/simulation.h"
+
+#include "kernels_src/arguments.h"
+
+/* A case this large gains nothing from keeping its populations in a CPU's caches. */
+static const uint64_t CACHED_BYTES = 48 << 20;
+
+typedef struct {
+    const pf_plan *plan;
+    const pf_stage *stage;
+    const pf_level_plan *level;
+    void *const *own; /* the level's arrays */
+    void *const *shared;
+    void *inner_parcels;
+    void *source;
+    void *destination;
+    uint64_t *sums;
+} binding;
+
+static pf_block_tables block_tables(const binding *at)
+{
+    const int *shape = at->level->structure.block_shape;
+    const int32_t *size = at->plan->domain.nest.levels[at->stage->level].size;
+    return (pf_block_tables){.neighbours = at->own[PF_ARRAY_NEIGHBOURS],
+                             .word_sets = at->own[PF_ARRAY_WORD_SETS],
+                             .words = at->own[PF_ARRAY_WORDS],
+                             .corners = at->own[PF_ARRAY_CORNERS],
+                             .shape = {shape[0], shape[1], shape[2]},
+                             .level = at->stage->level,
+                             .level_cells = {size[0], size[1], size[2]},
+                             .groups = pf_groups_per_block(&at->level->structure)};
+}
+
+static pf_step_arguments bind_step(const binding *at)
+{
+    return (pf_step_arguments){.source = at->source,
+                               .destination = at->destination,
+                               .blocks = block_tables(at),
+                               .record = at->own[PF_ARRAY_RECORD],
+                               .balance = at->shared[PF_ARRAY_BALANCE],
+                               .clock = at->shared[PF_ARRAY_CLOCK],
+                               .exceeds_cache = at->level->info.device_bytes > CACHED_BYTES};
+}
+
+static pf_initial_arguments bind_initial(const binding *at)
+{
+    return (pf_initial_arguments){.destination = at->source,
+                                  .blocks = block_tables(at),
+                                  .record = at->own[PF_ARRAY_RECORD],
+                                  .surfaces = at->shared[PF_ARRAY_SURFACES],
+                                  .code = at->shared[PF_ARRAY_CODE],
+                                  .clock = at->shared[PF_ARRAY_CLOCK],
+                                  .surface = at->plan->surface_count - 1};
+}
+
+static pf_explode_arguments bind_explode(const binding *at)
+{
+    return (pf_explode_arguments){.source = at->source,
+                                  .parcels = at->inner_parcels,
+                                  .explosions = at->own[PF_ARRAY_EXPLOSIONS],
+                                  .count = at->stage->items};
+}
+
+static pf_halo_arguments bind_halo(const binding *at)
+{
+    const pf_level_tables *tables = &at->level->tables;
+    const pf_crossing *crossings = at->own[PF_ARRAY_CROSSINGS];
+    if (crossings && at->stage->substep % 2 == 1)
+        crossings += tables->crossing_count;
+    return (pf_halo_arguments){.source = at->source,
+                               .destination = at->destination,
+                               .outer_parcels = at->own[PF_ARRAY_PARCELS],
+                               .inner_parcels = at->inner_parcels,
+                               .crossing_slots = at->own[PF_ARRAY_CROSSING_SLOTS],
+                               .crossings = crossings,
+                               .coalescences = at->own[PF_ARRAY_COALESCENCES],
+                               .copies = at->own[PF_ARRAY_COPIES],
+                               .crossing_count = (int64_t)tables->crossing_count,
+                               .coalescence_count = (int64_t)tables->routes.coalescences.count,
+                               .count = at->stage->items,
+                               .block_cells = tables->blocks.cells};
+}
+
+static pf_boundary_arguments bind_boundary(const binding *at)
+{
+    const pf_level_tables *tables = &at->level->tables;
+    return (pf_boundary_arguments){.source = at->source,
+                                   .destination = at->destination,
+                                   .links = at->own[PF_ARRAY_LINKS],
+                                   .bounces = at->own[PF_ARRAY_BOUNCES],
+                                   .outlet_memory = at->own[PF_ARRAY_OUTLET_MEMORY],
+                                   .record = at->own[PF_ARRAY_RECORD],
+                                   .surfaces = at->shared[PF_ARRAY_SURFACES],
+                                   .code = at->shared[PF_ARRAY_CODE],
+                                   .clock = at->shared[PF_ARRAY_CLOCK],
+                                   .sums = at->sums,
+                                   .link_count =
+                                       at->stage->items - (int64_t)tables->routes.bounces.count,
+                                   .count = at->stage->items,
+                                   .substep = at->stage->substep + 0.5,
+                                   .block_cells = tables->blocks.cells,
+                                   .leak_channel = at->plan->channel_count - 1};
+}
+
+static pf_probe_arguments bind_probe(const binding *at)
+{
+    return (pf_probe_arguments){.source = at->source,
+                                .points = at->own[PF_ARRAY_PROBE_POINTS],
+                                .record = at->own[PF_ARRAY_RECORD],
+                                .sums = at->sums,
+                                .count = at->stage->items,
+                                .block_cells = at->level->tables.blocks.cells};
+}
+
+static pf_tally_arguments bind_tally(const binding *at)
+{
+    return (pf_tally_arguments){.sums = at->shared[PF_ARRAY_SUMS],
+                                .channels = at->shared[PF_ARRAY_CHANNELS],
+                                .totals = at->shared[PF_ARRAY_TOTALS],
+                                .samples = at->shared[PF_ARRAY_SAMPLES],
+                                .clock = at->shared[PF_ARRAY_CLOCK],
+                                .balance = at->shared[PF_ARRAY_BALANCE],
+                                .count = at->stage->items,
+                                .sample_every = at->plan->info.sample_every,
+                                .sample_rows = at->plan->sample_rows,
+                                .closed_volume = at->plan->closed_volume,
+                                .levels = at->plan->info.levels};
+}
+
+#define BIND(name)                                                                                 \
+    do {                                                                                           \
+        const pf_##name##_arguments arguments = bind_##name(at);                                   \
+        _Static_assert(sizeof arguments <= PF_MAX_ARGUMENT_BYTES, "too large for a launch");       \
+        memcpy(launch->arguments, &arguments, sizeof arguments);                                   \
+    } while (0)
+
+static void bind_arguments(const binding *at, pf_launch *launch)
+{
+    switch (at->stage->kernel) {
+    case PF_KERNEL_STEP: BIND(step); break;
+    case PF_KERNEL_INITIAL: BIND(initial); break;
+    case PF_KERNEL_EXPLODE: BIND(explode); break;
+    case PF_KERNEL_HALO: BIND(halo); break;
+    case PF_KERNEL_BOUNDARY: BIND(boundary); break;
+    case PF_KERNEL_PROBE: BIND(probe); break;
+    case PF_KERNEL_TALLY: BIND(tally); break;
+    case PF_KERNEL_COUNT: break;
+    }
+}
+
+pf_launch pf_stage_launch(const pf_resources *resources, const pf_plan *plan, const pf_stage *stage)
+{
+    const int l = stage->level;
+    void *const *own = resources->levels[l];
+    const binding at = {
+        .plan = plan,
+        .stage = stage,
+        .level = &plan->levels[l],
+        .own = own,
+        .shared = resources->shared,
+        .inner_parcels =
+            l + 1 < plan->info.levels ? resources->levels[l + 1][PF_ARRAY_PARCELS] : NULL,
+        .source = own[PF_ARRAY_BUFFER_0 + stage->source],
+        .destination = own[PF_ARRAY_BUFFER_1 - stage->source],
+        .sums = (uint64_t *)resources->shared[PF_ARRAY_SUMS] + (ptrdiff_t)l * plan->channel_count};
+    pf_launch launch = {.kernel = resources->kernels[l][stage->kernel],
+                        .groups =
+                            pf_kernel_groups(stage->kernel, &at.level->structure, stage->items)};
+    bind_arguments(&at, &launch);
+    return launch;
+}

@@ -1,0 +1,90 @@
+/* Forces, probes and samples, from the channels that the last step call brought back. */
+#include "engine/simulation/names.h"
+#include "engine/simulation/simulation.h"
+#include "runtime/base/modes.h"
+
+static void read_force(const pf_plan *plan, const double *channels, int body, pf_force *force)
+{
+    const pf_plan_info *info = &plan->info;
+    const double *own = channels + (ptrdiff_t)PF_BODY_CHANNELS * body;
+    const pf_modes caller = pf_modes_enter();
+    const double unit =
+        0.5 * info->density * info->reference_speed * info->reference_speed * info->reference_area;
+    *force = (pf_force){
+        {own[0], own[1], own[2]}, {own[3], own[4], own[5]}, own[0] / unit, own[1] / unit};
+    pf_modes_leave(&caller);
+}
+
+static pf_probe read_probe(const pf_plan *plan, const double *channels, int probe)
+{
+    const double *own = channels + pf_probe_channel(plan->spec, probe);
+    return (pf_probe){own[0], {own[1], own[2], own[3]}};
+}
+
+static pf_status choose(const pf_simulation *simulation, pf_reading reading,
+                        const double **channels)
+{
+    if (reading != PF_LAST && reading != PF_MEAN)
+        return PF_FAIL(PF_ERROR_ARGUMENT, "%d is no reading; use PF_LAST or PF_MEAN", (int)reading);
+    if (simulation->state == PF_STATE_DIVERGED)
+        return pf_simulation_require(simulation, PF_WHEN_READY);
+    if (!simulation->readings.valid)
+        return PF_FAIL(PF_ERROR_STATE,
+                       "nothing has been measured yet; initialize the simulation and take a step");
+    *channels = reading == PF_LAST ? simulation->readings.last : simulation->readings.mean;
+    return PF_OK;
+}
+
+pf_status pf_simulation_force(const pf_simulation *simulation, const char *body, pf_reading reading,
+                              pf_force *force)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(body);
+    PF_REQUIRE(force);
+    int index = 0;
+    const double *channels = simulation->readings.last;
+    PF_TRY(pf_find_body(simulation->plan, body, &index));
+    PF_TRY(choose(simulation, reading, &channels));
+    read_force(simulation->plan, channels, index, force);
+    return PF_OK;
+}
+
+pf_status pf_simulation_probe(const pf_simulation *simulation, const char *probe,
+                              pf_reading reading, pf_probe *values)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(probe);
+    PF_REQUIRE(values);
+    int index = 0;
+    const double *channels = simulation->readings.last;
+    PF_TRY(pf_find_probe(simulation->plan, probe, &index));
+    PF_TRY(choose(simulation, reading, &channels));
+    *values = read_probe(simulation->plan, channels, index);
+    return PF_OK;
+}
+
+int64_t pf_simulation_sample_count(const pf_simulation *simulation)
+{
+    return simulation
+               ? (int64_t)simulation->readings.samples.count / simulation->plan->channel_count
+               : 0;
+}
+
+pf_status pf_simulation_sample(const pf_simulation *simulation, int64_t index, int64_t *step,
+                               pf_force *forces, pf_probe *probes)
+{
+    PF_REQUIRE(simulation);
+    const int64_t count = pf_simulation_sample_count(simulation);
+    if (index < 0 || index >= count)
+        return PF_FAIL(PF_ERROR_ARGUMENT, "there is no sample %lld: the last step call took %lld",
+                       (long long)index, (long long)count);
+    const pf_plan *plan = simulation->plan;
+    const double *channels = simulation->readings.samples.items + index * plan->channel_count;
+    if (step)
+        *step = simulation->readings.first_sample_step + index * plan->info.sample_every;
+    for (int b = 0; forces && b < plan->info.bodies; b++)
+        read_force(plan, channels, b, &forces[b]);
+    for (int p = 0; probes && p < plan->info.probes; p++)
+        probes[p] = read_probe(plan, channels, p);
+    return PF_OK;
+}

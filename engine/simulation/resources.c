@@ -1,0 +1,110 @@
+/* Gives a plan its kernels, arrays and programs on a device. */
+#include "engine/simulation/simulation.h"
+
+enum { BATCH_LAUNCHES = 256 };
+
+static pf_status load_kernels(pf_resources *resources, const pf_plan *plan, int level)
+{
+    for (pf_kernel_id id = 0; id < PF_KERNEL_COUNT; id++) {
+        const pf_kernel_entry entry =
+            pf_kernel_describe(id, &plan->levels[level].structure, pf_best_instruction_set());
+        const pf_kernel_request request = {entry.name,    entry.file, entry.variant,
+                                           entry.threads, entry.host, entry.host_grain};
+        PF_TRY(pf_queue_load(resources->queue, &request, &resources->kernels[level][id]));
+    }
+    return PF_OK;
+}
+
+static pf_status set_array(pf_queue *queue, const pf_array *array, void *address)
+{
+    if (array->bytes == 0)
+        return PF_OK;
+    return array->content
+               ? pf_queue_upload(queue, address, array->content, array->bytes)
+               : pf_queue_fill(queue, address, array->fill, array->bytes / sizeof array->fill);
+}
+
+static pf_status allocate_arrays(pf_queue *queue, const pf_array *arrays, int count,
+                                 void **addresses)
+{
+    for (int k = 0; k < count; k++) {
+        PF_TRY(pf_queue_allocate(queue, arrays[k].bytes, &addresses[k]));
+        if (arrays[k].role == PF_ROLE_TABLE)
+            PF_TRY(set_array(queue, &arrays[k], addresses[k]));
+    }
+    return PF_OK;
+}
+
+static pf_status allocate_copies(pf_resources *resources, const pf_plan *plan)
+{
+    const size_t channel_bytes = plan->arrays[PF_ARRAY_CHANNELS].bytes;
+    void *memory = NULL;
+    PF_TRY(pf_queue_allocate_pinned(
+        resources->queue, sizeof(pf_clock) + channel_bytes + plan->arrays[PF_ARRAY_TOTALS].bytes,
+        &memory));
+    resources->clock = memory;
+    resources->channels = (void *)(resources->clock + 1);
+    resources->totals = (void *)(resources->channels + plan->channel_count);
+    return PF_OK;
+}
+
+/* Records `steps` steps from a phase on. */
+static pf_status record(pf_resources *resources, const pf_plan *plan, int phase, int64_t steps,
+                        const pf_program **program)
+{
+    PF_LIST(pf_launch) launches = {0};
+    pf_status status = PF_OK;
+    for (int64_t step = 0; step < steps; step++) {
+        const pf_phase *part = &plan->schedule.phases[(phase + step) % PF_PHASE_COUNT];
+        for (size_t k = 0; k < part->stages.count && status == PF_OK; k++)
+            status = PF_APPEND(&launches, pf_stage_launch(resources, plan, &part->stages.items[k]));
+    }
+    if (status == PF_OK)
+        status = pf_queue_record(resources->queue, launches.items, launches.count, program);
+    pf_free(launches.items);
+    return status;
+}
+
+static pf_status record_programs(pf_resources *resources, const pf_plan *plan)
+{
+    int64_t cycle_launches = 0;
+    for (int p = 0; p < PF_PHASE_COUNT; p++) {
+        PF_TRY(record(resources, plan, p, 1, &resources->phases[p]));
+        cycle_launches += (int64_t)plan->schedule.phases[p].stages.count;
+    }
+    resources->batch_steps = PF_PHASE_COUNT * (BATCH_LAUNCHES / cycle_launches);
+    if (resources->batch_steps == 0)
+        return PF_OK;
+    return record(resources, plan, 0, resources->batch_steps, &resources->batch);
+}
+
+pf_status pf_resources_acquire(pf_resources *resources, const pf_plan *plan)
+{
+    pf_queue *queue = resources->queue;
+    for (int l = 0; l < plan->info.levels; l++)
+        PF_TRY(load_kernels(resources, plan, l));
+    for (int l = 0; l < plan->info.levels; l++)
+        PF_TRY(allocate_arrays(queue, plan->levels[l].arrays, PF_LEVEL_ARRAY_COUNT,
+                               resources->levels[l]));
+    PF_TRY(allocate_arrays(queue, plan->arrays, PF_SHARED_ARRAY_COUNT, resources->shared));
+    PF_TRY(allocate_copies(resources, plan));
+    PF_TRY(record_programs(resources, plan));
+    return pf_queue_wait(queue);
+}
+
+static pf_status reset_arrays(pf_queue *queue, const pf_array *arrays, int count,
+                              void *const *addresses)
+{
+    for (int k = 0; k < count; k++)
+        if (arrays[k].role != PF_ROLE_TABLE)
+            PF_TRY(set_array(queue, &arrays[k], addresses[k]));
+    return PF_OK;
+}
+
+pf_status pf_resources_reset(const pf_resources *resources, const pf_plan *plan)
+{
+    for (int l = 0; l < plan->info.levels; l++)
+        PF_TRY(reset_arrays(resources->queue, plan->levels[l].arrays, PF_LEVEL_ARRAY_COUNT,
+                            resources->levels[l]));
+    return reset_arrays(resources->queue, plan->arrays, PF_SHARED_ARRAY_COUNT, resources->shared);
+}

@@ -1,0 +1,206 @@
+#include "engine/simulation/slabs.h"
+
+enum { SLAB_CELLS = 1 << 20, THREADED_CELLS = 1 << 16 };
+
+pf_box pf_box_overlap(const pf_box *a, const pf_box *b)
+{
+    pf_box both;
+    for (int k = 0; k < 3; k++) {
+        const int64_t end_a = a->min[k] + a->size[k];
+        const int64_t end_b = b->min[k] + b->size[k];
+        both.min[k] = a->min[k] > b->min[k] ? a->min[k] : b->min[k];
+        both.size[k] = (end_a < end_b ? end_a : end_b) - both.min[k];
+    }
+    return both;
+}
+
+static size_t block_values(const pf_blocks *blocks)
+{
+    return (size_t)blocks->lattice->directions * (size_t)blocks->cells;
+}
+
+/* The positions of the first and the last block that a box overlaps. */
+static void block_range(const pf_blocks *blocks, const pf_box *box, pf_cell *low, pf_cell *high)
+{
+    for (int a = 0; a < 3; a++) {
+        low->at[a] = (int32_t)box->min[a];
+        high->at[a] = (int32_t)(box->min[a] + box->size[a] - 1);
+    }
+    *low = pf_blocks_position(blocks, *low);
+    *high = pf_blocks_position(blocks, *high);
+}
+
+static pf_status find_blocks(pf_slab *slab)
+{
+    const pf_blocks *blocks = &slab->level->tables.blocks;
+    const pf_cellset *stored = &blocks->stored.cells;
+    pf_cell low;
+    pf_cell high;
+    block_range(blocks, &slab->box, &low, &high);
+    const size_t last = pf_cellset_seek(stored, (pf_cell){{INT32_MAX - 1, high.at[1], high.at[2]}});
+    for (size_t k = pf_cellset_seek(stored, low); k < last; k++) {
+        pf_run run = stored->items[k];
+        run.first = run.first > low.at[0] ? run.first : low.at[0];
+        run.end = run.end <= high.at[0] ? run.end : high.at[0] + 1;
+        if (run.first < run.end && run.y >= low.at[1] && run.y <= high.at[1])
+            PF_TRY(PF_APPEND(&slab->positions.cells, run));
+    }
+    return pf_numbering_finish(&slab->positions);
+}
+
+/* Copies the slab's blocks, joining runs that follow each other on the device, and waits. */
+static pf_status transfer(pf_queue *queue, const pf_slab *slab, pf_stored *buffer, bool upload)
+{
+    const pf_blocks *blocks = &slab->level->tables.blocks;
+    const pf_numbering *own = &slab->positions;
+    const size_t size = block_values(blocks);
+    int64_t done = 0;
+    for (size_t k = 1; k <= own->cells.count; k++) {
+        const int64_t first = pf_numbering_find(&blocks->stored, pf_numbering_cell(own, done));
+        const int64_t count = own->starts[k] - done;
+        if (k < own->cells.count &&
+            pf_numbering_find(&blocks->stored, pf_numbering_cell(own, own->starts[k])) ==
+                first + count)
+            continue;
+        pf_stored *on_host = slab->values + (size_t)done * size;
+        pf_stored *on_device = buffer + (size_t)first * size;
+        const size_t bytes = (size_t)count * size * sizeof *buffer;
+        PF_TRY(upload ? pf_queue_upload(queue, on_device, on_host, bytes)
+                      : pf_queue_download(queue, on_host, on_device, bytes));
+        done += count;
+    }
+    return pf_queue_wait(queue);
+}
+
+static pf_status do_slab(pf_simulation *simulation, const pf_slab_walk *walk, pf_slab *slab,
+                         pf_pool *pool)
+{
+    PF_TRY(find_blocks(slab));
+    const size_t values =
+        (size_t)pf_numbering_size(&slab->positions) * block_values(&slab->level->tables.blocks);
+    if (values == 0)
+        return PF_OK;
+    PF_TRY(PF_RESERVE(&simulation->staging, values * sizeof(pf_stored)));
+    slab->values = (void *)simulation->staging.items;
+
+    const int state = simulation->plan->schedule.phases[simulation->phase].state[walk->level];
+    pf_stored *buffer = simulation->resources.levels[walk->level][PF_ARRAY_BUFFER_0 + state];
+    if (walk->upload) {
+        for (size_t i = 0; i < values; i++)
+            pf_store(slab->values + i, NAN);
+        PF_TRY(walk->task(slab, pool, walk->context));
+    }
+    PF_TRY_DEVICE(simulation, transfer(simulation->resources.queue, slab, buffer, walk->upload));
+    return walk->upload ? PF_OK : walk->task(slab, pool, walk->context);
+}
+
+/* Without a thickness, slabs are whole layers of blocks, so that no block is uploaded twice. */
+static pf_status do_slabs(pf_simulation *simulation, const pf_slab_walk *walk, pf_pool *pool)
+{
+    const pf_level_plan *level = &simulation->plan->levels[walk->level];
+    const pf_box box = pf_box_overlap(&walk->box, &level->info.bounds);
+    if (box.size[0] <= 0 || box.size[1] <= 0 || box.size[2] <= 0)
+        return PF_OK;
+    const int axis = simulation->plan->info.dimensions - 1;
+    const int64_t unit = walk->thickness > 0 ? walk->thickness : level->tables.blocks.shape[axis];
+    const int64_t origin = walk->thickness > 0 ? 0 : level->tables.blocks.origin[axis];
+    const int64_t layer_cells = pf_box_cells(&box) / box.size[axis] * unit;
+    pf_box layers = box;
+    layers.size[axis] = unit * (SLAB_CELLS / layer_cells + 1);
+    layers.min[axis] -= (box.min[axis] - origin) % unit;
+    for (; layers.min[axis] < box.min[axis] + box.size[axis];
+         layers.min[axis] += layers.size[axis]) {
+        pf_slab slab = {.level = level, .box = pf_box_overlap(&layers, &box)};
+        const pf_status status = do_slab(simulation, walk, &slab, pool);
+        pf_numbering_free(&slab.positions);
+        PF_TRY(status);
+    }
+    return PF_OK;
+}
+
+pf_status pf_walk_slabs(pf_simulation *simulation, const pf_slab_walk *walk)
+{
+    pf_pool *pool = NULL;
+    PF_TRY(pf_pool_create(
+        &pool, pf_box_cells(&walk->box) < THREADED_CELLS ? 1 : pf_pool_default_threads()));
+    const pf_status status = do_slabs(simulation, walk, pool);
+    pf_pool_destroy(pool);
+    return status;
+}
+
+/* Splits a row at its dead cells. `words` is NULL in a plain block. */
+static void visit_row(pf_live_run row, const uint32_t *words, pf_run_visitor *visit, void *context)
+{
+    for (int start = 0; start < row.length;) {
+        int end = words ? start : row.length;
+        while (end < row.length && words[end] != PF_DEAD_CELL)
+            end++;
+        pf_live_run run = {row.first, end - start, row.values + start, row.stride};
+        run.first.at[0] += start;
+        if (run.length > 0)
+            visit(&run, context);
+        start = end + 1;
+    }
+}
+
+static void visit_block(const pf_slab *slab, int64_t number, const pf_box *box,
+                        pf_run_visitor *visit, void *context)
+{
+    const pf_level_tables *tables = &slab->level->tables;
+    const pf_blocks *blocks = &tables->blocks;
+    const pf_cell position = pf_numbering_cell(&slab->positions, number);
+    const pf_box whole = pf_blocks_box(blocks, position);
+    const pf_box part = pf_box_overlap(&whole, box);
+    const int64_t set = tables->word_sets[pf_numbering_find(&blocks->stored, position)];
+    pf_stored *values = slab->values + (size_t)number * block_values(blocks);
+    for (int64_t z = part.min[2]; z < part.min[2] + part.size[2]; z++) {
+        for (int64_t y = part.min[1]; y < part.min[1] + part.size[1]; y++) {
+            const pf_cell first = {{(int32_t)part.min[0], (int32_t)y, (int32_t)z}};
+            const int64_t cell = pf_box_index(&whole, first);
+            visit_row((pf_live_run){first, (int)part.size[0], values + cell, blocks->cells},
+                      set < 0 ? NULL : tables->routes.words.items + set * blocks->cells + cell,
+                      visit, context);
+        }
+    }
+}
+
+void pf_slab_visit(const pf_slab *slab, const pf_box *box, pf_run_visitor *visit, void *context)
+{
+    pf_cell low;
+    pf_cell high;
+    block_range(&slab->level->tables.blocks, box, &low, &high);
+    for (int32_t z = low.at[2]; z <= high.at[2]; z++) {
+        for (int32_t y = low.at[1]; y <= high.at[1]; y++) {
+            for (int32_t x = low.at[0]; x <= high.at[0]; x++) {
+                const int64_t number = pf_numbering_find(&slab->positions, (pf_cell){{x, y, z}});
+                if (number >= 0)
+                    visit_block(slab, number, box, visit, context);
+            }
+        }
+    }
+}
+
+void pf_slab_visit_blocks(const pf_slab *slab, int64_t first, int64_t end, pf_run_visitor *visit,
+                          void *context)
+{
+    for (int64_t number = first; number < end; number++)
+        visit_block(slab, number, &slab->box, visit, context);
+}
+
+typedef struct {
+    const pf_slab *slab;
+    pf_run_visitor *visit;
+    void *context;
+} tour;
+
+static void visit_blocks(const void *context, int64_t first, int64_t end)
+{
+    const tour *all = context;
+    pf_slab_visit_blocks(all->slab, first, end, all->visit, all->context);
+}
+
+void pf_slab_visit_all(const pf_slab *slab, pf_pool *pool, pf_run_visitor *visit, void *context)
+{
+    const tour all = {slab, visit, context};
+    pf_pool_run(pool, pf_numbering_size(&slab->positions), PF_SLAB_GRAIN, visit_blocks, &all);
+}

@@ -1,0 +1,62 @@
+/* Moves a level's populations between the device and the host a slab at a time, so that the host
+ * never holds a whole copy. */
+#ifndef PF_ENGINE_SIMULATION_SLABS_H
+#define PF_ENGINE_SIMULATION_SLABS_H
+
+#include "engine/simulation/simulation.h"
+
+/* The stored blocks that overlap a box, on the host. */
+typedef struct {
+    const pf_level_plan *level;
+    pf_box box;
+    pf_numbering positions; /* of those blocks, in the order of `values` */
+    pf_stored *values;      /* [block][direction][cell], in the simulation's staging */
+} pf_slab;
+
+/* Gets each slab in turn, along the last axis. */
+typedef pf_status pf_slab_task(const pf_slab *slab, pf_pool *pool, void *context);
+
+typedef struct {
+    int level;
+    pf_box box;
+    int thickness; /* slabs begin at multiples of this; 0 for any */
+    bool upload;   /* the task fills each slab instead of reading it */
+    pf_slab_task *task;
+    void *context;
+} pf_slab_walk;
+
+/* Needs the device current. Works on the buffer that holds the state. */
+pf_status pf_walk_slabs(pf_simulation *simulation, const pf_slab_walk *walk);
+
+/* A stretch of live cells along x. Its populations in direction q start at values[q × stride]. */
+typedef struct {
+    pf_cell first;
+    int length;
+    pf_stored *values;
+    ptrdiff_t stride;
+} pf_live_run;
+
+typedef void pf_run_visitor(const pf_live_run *run, void *context);
+
+/* Visits the live cells of a box within the slab's. */
+void pf_slab_visit(const pf_slab *slab, const pf_box *box, pf_run_visitor *visit, void *context);
+
+/* Visits the slab's live cells in its blocks first <= b < end. */
+enum { PF_SLAB_GRAIN = 16 }; /* blocks that are worth a thread's while */
+void pf_slab_visit_blocks(const pf_slab *slab, int64_t first, int64_t end, pf_run_visitor *visit,
+                          void *context);
+
+/* Visits all live cells of the slab, from several threads. */
+void pf_slab_visit_all(const pf_slab *slab, pf_pool *pool, pf_run_visitor *visit, void *context);
+
+/* The index of a cell in a dense array over a box. */
+static inline int64_t pf_box_index(const pf_box *box, pf_cell cell)
+{
+    return ((cell.at[2] - box->min[2]) * box->size[1] + cell.at[1] - box->min[1]) * box->size[0] +
+           cell.at[0] - box->min[0];
+}
+
+/* Its size is not positive along some axis if the boxes do not overlap. */
+pf_box pf_box_overlap(const pf_box *a, const pf_box *b);
+
+#endif

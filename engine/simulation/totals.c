@@ -1,0 +1,107 @@
+/* Total mass and momentum. Populations are summed as integers, so the order never matters. */
+#include "engine/simulation/slabs.h"
+
+#include <pthread.h>
+
+__extension__ typedef __int128 wide;
+
+static const double SCALE = 0x1p48;
+
+/* No sound flow comes near this, and a block's row of such values still sums within 64 bits. */
+static const float LARGEST = 64;
+
+typedef struct {
+    const pf_lattice *lattice;
+    wide sums[PF_MAX_DIRECTIONS];
+    bool unsound;
+} subtotal;
+
+typedef struct {
+    const pf_slab *slab;
+    pthread_mutex_t *lock;
+    subtotal *total;
+} summation;
+
+static void sum_run(const pf_live_run *run, void *context)
+{
+    subtotal *part = context;
+    for (int q = 0; q < part->lattice->directions; q++) {
+        int64_t sum = 0;
+        for (int i = 0; i < run->length; i++) {
+            const float value = pf_load(run->values + q * run->stride + i);
+            if (fabsf(value) < LARGEST)
+                sum += (int64_t)((double)value * SCALE);
+            else
+                part->unsound = true;
+        }
+        part->sums[q] += sum;
+    }
+}
+
+static void sum_blocks(const void *context, int64_t first, int64_t end)
+{
+    const summation *job = context;
+    subtotal part = {.lattice = job->total->lattice};
+    pf_slab_visit_blocks(job->slab, first, end, sum_run, &part);
+    (void)pthread_mutex_lock(job->lock);
+    for (int q = 0; q < part.lattice->directions; q++)
+        job->total->sums[q] += part.sums[q];
+    job->total->unsound |= part.unsound;
+    (void)pthread_mutex_unlock(job->lock);
+}
+
+static pf_status sum_slab(const pf_slab *slab, pf_pool *pool, void *context)
+{
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const summation job = {slab, &lock, context};
+    pf_pool_run(pool, pf_numbering_size(&slab->positions), PF_SLAB_GRAIN, sum_blocks, &job);
+    (void)pthread_mutex_destroy(&lock);
+    return PF_OK;
+}
+
+/* The stored momentum is half a step of the force ahead of the flow's. */
+static void add_level(const pf_plan *plan, const pf_level_plan *level, const subtotal *sums,
+                      pf_totals *totals)
+{
+    const pf_level_record *record = &level->record;
+    const double area = record->cell * record->cell;
+    const double unit =
+        sums->unsound ? (double)NAN
+                      : plan->info.density * area * (plan->info.dimensions == 3 ? record->cell : 1);
+    wide moments[4] = {0};
+    for (int q = 0; q < sums->lattice->directions; q++) {
+        moments[3] += sums->sums[q];
+        for (int a = 0; a < 3; a++)
+            moments[a] += sums->lattice->velocity[q][a] * sums->sums[q];
+    }
+    const double cells = (double)level->info.live_cells;
+    const double excess = (double)moments[3] / SCALE;
+    const double inertia = cells + (double)record->fluid.compressible * excess;
+    totals->mass += unit * (cells + excess);
+    for (int a = 0; a < plan->info.dimensions; a++)
+        totals->momentum[a] +=
+            unit / record->to_lattice_speed *
+            ((double)moments[a] / SCALE - 0.5 * inertia * (double)record->fluid.acceleration[a]);
+}
+
+static pf_status sum_levels(pf_simulation *simulation, const void *argument)
+{
+    const pf_plan *plan = simulation->plan;
+    pf_totals totals = {0};
+    for (int l = 0; l < plan->info.levels; l++) {
+        subtotal sums = {.lattice = plan->domain.lattice};
+        const pf_slab_walk walk = {l, plan->levels[l].info.bounds, 0, false, sum_slab, &sums};
+        PF_TRY(pf_walk_slabs(simulation, &walk));
+        add_level(plan, &plan->levels[l], &sums, &totals);
+    }
+    **(pf_totals *const *)argument = totals;
+    return PF_OK;
+}
+
+pf_status pf_simulation_totals(pf_simulation *simulation, pf_totals *totals)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(totals);
+    PF_TRY(pf_simulation_require(simulation, PF_WHEN_STARTED));
+    return pf_simulation_work(simulation, sum_levels, (const void *)&totals);
+}
