@@ -59,7 +59,7 @@ static int store(const option *entry, const char *value)
 {
     if (value[0] == '\0')
         return EXIT_FAIL(EXIT_BAD_INPUT, "%s is empty; give it a value", entry->name);
-    if (entry->text != NULL) {
+    if (entry->list == NULL) {
         *entry->text = value;
         return EXIT_DONE;
     }

@@ -118,7 +118,7 @@ static int read_final_state(run *job)
 static int simulate(run *job, const char *folder)
 {
     EXIT_TRY(series_open(&job->table, job->plan, folder));
-    EXIT_TRY(job->end.code);
+    EXIT_TRY(job->end.code); /* after a failed start the series is just its header */
     EXIT_TRY(step_to_end(job));
     EXIT_TRY(read_final_state(job));
     return exit_code_of(pf_simulation_close(job->simulation));
