@@ -12,6 +12,8 @@ typedef struct {
 } command;
 
 static const command commands[] = {
+    {"run", command_run, "run a case and write its results"},
+    {"check", command_check, "show a case's plan, memory and warnings, and run nothing"},
     {"info", command_info, "show the build and the devices"},
 };
 
