@@ -37,7 +37,8 @@ function(patchflow_add_test name)
   endif()
 endfunction()
 
-set(test_definitions
+# cmocka 2 deprecates assertions whose successors cmocka 1 does not have.
+set(test_definitions CMOCKA_DISABLE_DEPRECATION_WARNINGS
   PF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PF_COMMAND="${PROJECT_BINARY_DIR}/patchflow")
 
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.c)
