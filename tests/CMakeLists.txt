@@ -38,7 +38,9 @@ function(patchflow_add_test name)
 endfunction()
 
 # cmocka 2 deprecates assertions whose successors cmocka 1 does not have.
-set(test_definitions CMOCKA_DISABLE_DEPRECATION_WARNINGS
+# Its release 2.0.1 misspells the switch.
+set(test_definitions
+  CMOCKA_DISABLE_DEPRECATION_WARNINGS CMOCKA_DISABLE_DEPRECTATION_WARNINGS
   PF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PF_COMMAND="${PROJECT_BINARY_DIR}/patchflow")
 
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.c)
