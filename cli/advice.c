@@ -3,13 +3,14 @@
 #include "cli/console.h"
 #include "cli/document.h"
 
+/* The plan itself warns of a sample interval or a window that starts past the end. */
 static bool lacks_samples(const pf_plan_info *plan)
 {
-    if (plan->steps < 0 || plan->bodies + plan->probes == 0)
+    if (plan->bodies + plan->probes == 0 || plan->average_from > plan->steps ||
+        plan->sample_every > plan->steps)
         return false;
-    if (plan->sample_every == 0 || plan->sample_every > plan->steps)
-        return true;
-    return plan->steps - plan->steps % plan->sample_every < plan->average_from;
+    return plan->sample_every == 0 ||
+           plan->steps - plan->steps % plan->sample_every < plan->average_from;
 }
 
 json_t *advice_warnings(const pf_plan *plan)
@@ -22,7 +23,7 @@ json_t *advice_warnings(const pf_plan *plan)
         list = document_append(
             list, json_sprintf("no sample falls between output.average_from (step %lld) and the "
                                "end (step %lld), so the statistics are those of the final step; "
-                               "run longer, or lower output.average_from or output.sample_every",
+                               "run longer, lower output.average_from, or sample more often",
                                (long long)info->average_from, (long long)info->steps));
     return list;
 }

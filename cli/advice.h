@@ -6,7 +6,7 @@
 #include <patchflow/patchflow.h>
 
 /* Lists of strings, or NULL if memory runs out. The warnings are the plan's, and one more if the
- * statistics would have no sample. */
+ * samples miss the statistics' window. */
 json_t *advice_warnings(const pf_plan *plan);
 json_t *advice_notes(const pf_plan *plan);
 

@@ -1,0 +1,160 @@
+/* `check`, and the memory that it foretells. */
+#include "tests/support/command.h"
+
+#include <stdio.h>
+
+static void write_periodic_square(long side)
+{
+    char text[512];
+    snprintf(text, sizeof text,
+             "domain: {size: [%ld, %ld], cell: 1}\n"
+             "fluid: {viscosity: 0.1}\n"
+             "reference: {speed: 0.05, length: 1}\n"
+             "time: {steps: 2}\n"
+             "faces: {x_min: {type: periodic}, x_max: {type: periodic},\n"
+             "        y_min: {type: periodic}, y_max: {type: periodic}}\n",
+             side, side);
+    write_text("square.yaml", text);
+}
+
+static void test_derived_numbers(void **state)
+{
+    (void)state;
+    json_t *report = json_of_text(assert_exit(0, "check", "channel.yaml", "--json")->output);
+    const double lattice_viscosity = 0.005 * 0.0005 / (0.01 * 0.01);
+    assert_near(number_at(report, "reynolds"), 20, 1e-12);
+    assert_near(number_at(report, "mach"), 0.05 * sqrt(3), 1e-7);
+    assert_near(number_at(report, "time_step"), 0.0005, 1e-18);
+    assert_near(number_at(report, "steps"), 205, 0);
+    assert_int_equal(json_array_size(value_at(report, "levels")), 2);
+    assert_near(number_at(report, "levels.0.tau"), 0.5 + 3 * lattice_viscosity, 1e-7);
+    assert_near(number_at(report, "levels.1.tau"), 0.5 + 6 * lattice_viscosity, 1e-7);
+    assert_near(number_at(report, "levels.1.cell"), 0.005, 1e-18);
+    const double area = number_at(report, "levels.0.live_cells") * 1e-4 +
+                        number_at(report, "levels.1.live_cells") * 0.25e-4;
+    assert_near(area, 0.64 * 0.32 - M_PI * 0.05 * 0.05, 2e-4);
+    assert_true(json_is_null(value_at(report, "device")));
+
+    const char *text = assert_exit(0, "check", "channel.yaml")->output;
+    assert_contains(text, "Re         20\n");
+    assert_contains(text, "205, to time 0.1025\n");
+    assert_contains(text, " 0.575 ");
+    assert_contains(assert_exit(0, "check", "channel.yaml", "--set", "time.steps=null")->output,
+                    "no end");
+    assert_int_equal(count_entries("."), 1);
+}
+
+static void test_warnings_name_what_to_change(void **state)
+{
+    (void)state;
+    assert_string_equal(assert_exit(0, "check", "channel.yaml")->errors, "");
+    const finished *fast =
+        assert_exit(0, "check", "channel.yaml", "--set", "time.lattice_speed=0.3");
+    assert_contains(fast->errors, "Mach");
+    assert_contains(fast->errors, "time.lattice_speed");
+    const finished *thin = assert_exit(0, "check", "channel.yaml", "--set", "fluid.viscosity=1e-6",
+                                       "--set", "numerics.collision=bgk");
+    assert_contains(thin->errors, "tau");
+}
+
+/* A sphere 16 cells wide at Re 1e5 gives a drag that looks plausible and is wrong. */
+static void test_an_under_resolved_wall_is_named(void **state)
+{
+    (void)state;
+    write_text("ball.yaml",
+               "domain: {size: [3, 2, 2], cell: 0.0625}\n"
+               "fluid: {viscosity: 1.0e-5}\n"
+               "reference: {speed: 1, length: 1, area: 0.785}\n"
+               "time: {steps: 2}\n"
+               "faces: {x_min: {type: inlet, velocity: [1, 0, 0]}, x_max: {type: outlet}}\n"
+               "bodies: [{name: ball, shape: sphere, center: [1, 1, 1], radius: 0.5}]\n");
+    assert_contains(assert_exit(0, "check", "ball.yaml")->errors, "under-resolved");
+    assert_contains(assert_exit(0, "check", "ball.yaml", "--json")->output, "under-resolved");
+    assert_contains(assert_exit(0, "run", "ball.yaml")->errors, "under-resolved");
+    assert_contains(text_of_file("ball.out/summary.json"), "under-resolved");
+}
+
+static void test_a_body_in_millimetres_shows_both_boxes(void **state)
+{
+    (void)state;
+    const char *errors = assert_exit(2, "run", "channel.yaml", "--set",
+                                     "bodies.0.center=[200, 150]", "--set", "bodies.0.radius=50")
+                             ->errors;
+    assert_contains(errors, "250");
+    assert_contains(errors, "0.64");
+    assert_int_equal(count_entries("."), 1);
+}
+
+static void test_counts_pass_32_bits(void **state)
+{
+    (void)state;
+    write_periodic_square(65536);
+    json_t *report = json_of_text(assert_exit(0, "check", "square.yaml", "--json")->output);
+    const double cells = 65536.0 * 65536.0;
+    assert_near(number_at(report, "live_cells"), cells, 0);
+    assert_near(number_at(report, "levels.0.blocks") * number_at(report, "levels.0.block_shape.0") *
+                    number_at(report, "levels.0.block_shape.1"),
+                cells, 0);
+    assert_near(number_at(report, "population_bytes"), cells * 2 * 9 * 4, 0);
+    assert_near(number_at(report, "device_bytes") / (cells * 2 * 9 * 4), 1.025, 0.025);
+}
+
+static void test_a_run_takes_the_planned_memory(void **state)
+{
+    (void)state;
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip(); /* shadow memory counts as resident */
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+    skip();
+#endif
+#endif
+    double planned[2];
+    double taken[2];
+    for (int size = 0; size < 2; size++) {
+        write_periodic_square(1280 * (size + 1));
+        json_t *report = json_of_text(assert_exit(0, "check", "square.yaml", "--json")->output);
+        planned[size] = number_at(report, "device_bytes");
+        taken[size] = assert_exit(0, "run", "square.yaml", "--device", "cpu:2")->peak_bytes;
+    }
+    /* The process and its staging buffers take a fixed amount besides. The plan must be within 5 %
+     * of the growth, and of the whole at 4 GiB. */
+    const double growth = (taken[1] - taken[0]) / (planned[1] - planned[0]);
+    const double large = ldexp(4, 30);
+    assert_near(growth, 1, 0.05);
+    assert_near((taken[1] + growth * (large - planned[1])) / large, 1, 0.05);
+}
+
+static void test_a_case_larger_than_memory_is_refused(void **state)
+{
+    (void)state;
+    assert_contains(assert_exit(0, "check", "channel.yaml", "--device", "cpu")->output, "fits cpu");
+
+    json_t *machine = json_of_text(assert_exit(0, "info", "--json")->output);
+    write_periodic_square(lround(sqrt(1.5 * number_at(machine, "cpu.total_bytes") / (2 * 9 * 4))));
+    json_t *report =
+        json_of_text(assert_exit(3, "check", "square.yaml", "--json", "--device", "cpu")->output);
+    assert_true(json_is_false(value_at(report, "device.fits")));
+    assert_true(number_at(report, "device.free_bytes") < number_at(report, "device_bytes"));
+
+    char needed[64];
+    snprintf(needed, sizeof needed, "%.1f GiB", ldexp(number_at(report, "device_bytes"), -30));
+    const char *errors = assert_exit(3, "run", "square.yaml")->errors;
+    assert_contains(errors, needed);
+    assert_contains(errors, "exceed free device memory (");
+    assert_int_equal(count_entries("."), 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(test_derived_numbers),
+        scratch_test(test_warnings_name_what_to_change),
+        scratch_test(test_an_under_resolved_wall_is_named),
+        scratch_test(test_a_body_in_millimetres_shows_both_boxes),
+        scratch_test(test_counts_pass_32_bits),
+        scratch_test(test_a_run_takes_the_planned_memory),
+        scratch_test(test_a_case_larger_than_memory_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
