@@ -23,11 +23,18 @@ static int apply_setting(pf_case *description, const char *setting)
     return exit_code_of(status);
 }
 
+int apply_settings(pf_case *description, const word_list *settings)
+{
+    for (int index = 0; index < settings->count; index++)
+        EXIT_TRY(apply_setting(description, settings->words[index]));
+    return EXIT_DONE;
+}
+
 int load_case(pf_case **loaded, const char *path, const word_list *settings)
 {
     int code = exit_code_of(pf_case_load(loaded, path));
-    for (int index = 0; code == EXIT_DONE && index < settings->count; index++)
-        code = apply_setting(*loaded, settings->words[index]);
+    if (code == EXIT_DONE)
+        code = apply_settings(*loaded, settings);
     if (code != EXIT_DONE) {
         pf_case_destroy(*loaded);
         *loaded = NULL;

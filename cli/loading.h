@@ -1,4 +1,4 @@
-/* A case from the command line: a file and its --set options. Both calls print their errors and
+/* A case from the command line: a file and its --set options. The calls print their errors and
  * return an exit code. */
 #ifndef PF_CLI_LOADING_H
 #define PF_CLI_LOADING_H
@@ -14,7 +14,10 @@
         .help = "change a key of the case, such as bodies.0.radius=0.06", .list = (settings)       \
     }
 
-/* Loads the file, then applies each KEY=VALUE in order. */
+/* Applies each KEY=VALUE in order. */
+int apply_settings(pf_case *description, const word_list *settings);
+
+/* Loads the file, then applies the settings. */
 int load_case(pf_case **loaded, const char *path, const word_list *settings);
 
 /* As load_case, then plans. */

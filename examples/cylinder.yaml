@@ -7,7 +7,7 @@ units: SI
 domain: {size: [2.2, 0.41], cell: 0.01} # the coarsest level's cell; each finer level halves it
 fluid: {viscosity: 1.0e-3, density: 1}  # kinematic viscosity
 reference: {speed: 1.0, length: 0.1}    # mean inflow and diameter, for Re, St and the coefficients
-time: {end: 10, lattice_speed: 0.025}   # the reference speed in cells a step sets the time step
+time: {end: 9, lattice_speed: 0.025}    # the reference speed in cells a step sets the time step
 
 faces: # those left out are walls
   # A parabolic profile, which rises smoothly in the first second so as not to send out sound.
@@ -27,4 +27,4 @@ probes: # on the cylinder's surface
 
 numerics: {equilibrium: incompressible}
 
-output: {sample_every: 0.002, average_from: 8} # statistics cover the settled cycle alone
+output: {sample_every: 0.002, average_from: 7} # statistics cover the settled cycle alone
