@@ -52,7 +52,8 @@ static origin trace(const pf_router *router, pf_cell cell, int direction)
                                   .sent = sent->numbers[PF_PARCEL_SENT],
                                   .returned_mask = returned->masks[PF_PARCEL_RETURNED],
                                   .sent_mask = sent->masks[PF_PARCEL_SENT]};
-    from.unturned = __builtin_popcount(from.merge.returned_mask & ~(unsigned)returned->turned_mask);
+    from.unturned = __builtin_popcount(from.merge.returned_mask &
+                                       ~(unsigned)returned->flagged[PF_PARCEL_RETURNED]);
     return from;
 }
 
@@ -81,6 +82,7 @@ static pf_status route_crossing(const pf_router *router, const origin *from)
     const pf_hop *onward = &from->onward;
     pf_path path = {.to = from->to};
     path.arriving[0] = pf_parcels_key(outer, PF_PARCEL_SENT, ghost, in);
+    path.arriving[0].flagged = true;
     path.leaving[1] = pf_parcels_key(outer, PF_PARCEL_RETURNED, ghost, out);
 
     if (onward->kind == PF_HOP_GHOST) {
@@ -91,7 +93,7 @@ static pf_status route_crossing(const pf_router *router, const origin *from)
     } else if (turns_in_ghost(router, from)) {
         path.arriving[1] = pf_parcels_key(outer, PF_PARCEL_SENT, ghost, out);
         path.leaving[0] = pf_parcels_key(outer, PF_PARCEL_RETURNED, ghost, in);
-        path.leaving[0].turned = true;
+        path.leaving[0].flagged = true;
         if (!is_resting_face(router, onward->surface))
             PF_TRY(PF_APPEND(&router->routes->turns, link_of(from, onward, PF_RULE_TURNED)));
     } else { /* across a concave corner, or out through an outlet */
@@ -198,7 +200,8 @@ pf_status pf_route_explosions(const pf_router *router, pf_cell cell)
         if (parcels[q].masks[PF_PARCEL_SENT] == 0)
             continue;
         pf_explosion entry = {.center = pf_blocks_slot(router->blocks, cell, q),
-                              .parcel = parcels[q].numbers[PF_PARCEL_SENT]};
+                              .parcel = parcels[q].numbers[PF_PARCEL_SENT],
+                              .leading_mask = parcels[q].flagged[PF_PARCEL_SENT]};
         for (int a = 0; a < lattice->dimensions; a++) {
             entry.high[a] = pf_blocks_slot(router->blocks, beside[2 * a], q);
             entry.low[a] = pf_blocks_slot(router->blocks, beside[2 * a + 1], q);

@@ -17,6 +17,7 @@ typedef unsigned long long uint64_t;
 #define PF_OUTLINE static __device__ __noinline__
 #define PF_TABLE static __device__ const
 #define PF_UNROLL _Pragma("unroll")
+#define PF_ROLLED _Pragma("unroll 1")
 
 PF_INLINE uint64_t pf_double_bits(double value)
 {
@@ -51,6 +52,7 @@ PF_INLINE void pf_atomic_min(uint64_t *least, uint64_t value)
 #define PF_INLINE static inline __attribute__((always_inline, unused))
 #define PF_OUTLINE static __attribute__((noinline, unused))
 #define PF_TABLE static const __attribute__((unused))
+#define PF_ROLLED
 #ifdef __clang__
 #define PF_UNROLL _Pragma("clang loop unroll(full)")
 #else

@@ -96,7 +96,8 @@ typedef struct {
     pf_slot center;
     pf_slot low[3];
     pf_slot high[3];
-    uint64_t parcel;
+    uint32_t parcel;
+    uint32_t leading_mask; /* the ghosts that enter the fine level in the first fine step */
 } pf_explosion;
 
 /* For one link from a fine cell to a ghost, in one of the two fine steps: where among the parcels'

@@ -27,8 +27,8 @@ uint32_t pf_parcels_claim(pf_parcels *parcels, pf_parcel_key key)
     if (entry->masks[key.kind] == 0)
         entry->numbers[key.kind] = (uint32_t)parcels->count++;
     entry->masks[key.kind] |= (uint8_t)(1 << key.ghost);
-    if (key.turned)
-        entry->turned_mask |= (uint8_t)(1 << key.ghost);
+    if (key.flagged)
+        entry->flagged[key.kind] |= (uint8_t)(1 << key.ghost);
     return entry->numbers[key.kind] << parcels->lattice->dimensions | key.ghost;
 }
 

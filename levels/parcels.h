@@ -18,7 +18,9 @@ typedef enum {
 typedef struct {
     uint32_t numbers[PF_PARCEL_KINDS];
     uint8_t masks[PF_PARCEL_KINDS];
-    uint8_t turned_mask; /* the returned values that turned round at a wall */
+    /* The sent values that enter in the first fine step, and the returned ones that turned round.
+     */
+    uint8_t flagged[PF_PARCEL_KINDS];
 } pf_rim_parcels;
 
 typedef struct {
@@ -34,7 +36,7 @@ typedef struct {
     uint8_t direction;
     uint8_t ghost;
     uint8_t kind;
-    bool turned;
+    bool flagged;
 } pf_parcel_key;
 
 pf_status pf_parcels_begin(pf_parcels *parcels, const pf_lattice *lattice, const pf_numbering *rim);

@@ -18,8 +18,8 @@ static double speed_at(const pf_plan *plan, int level, int surface, const float 
     pf_clock unused = {0};
     const pf_site site = {plan->surfaces, plan->code.items, &plan->levels[level].record,
                           &unused,        surface,          time};
-    float u[3] = {0};
-    pf_site_velocity(plan->domain.lattice, &site, at, u);
+    const pf_prescribed given = pf_site_prescribe(&site, at, 0, 3);
+    const float *u = given.velocity;
     const double speed = (double)sqrtf(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]);
     return pf_is_finite(speed) ? speed : 0;
 }

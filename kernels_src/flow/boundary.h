@@ -19,29 +19,26 @@ PF_INLINE void pf_moments_at(const pf_lattice *lattice, const pf_stored *buffer,
 }
 
 PF_INLINE float pf_outlet_link(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
-                               const pf_site *site, const pf_link *link, double *memory)
+                               const pf_link *link, float given, double *memory)
 {
-    const float given = pf_site_density(site, link->at);
     pf_moments m;
     pf_moments_at(lattice, arguments->source, link->to, arguments->block_cells, &m);
     const int axis = link->surface / 2;
     const float momentum = axis == 0 ? m.momentum[0] : axis == 1 ? m.momentum[1] : m.momentum[2];
-    const float outward =
-        (link->surface % 2 ? momentum : -momentum) / pf_inertia(&site->record->fluid, m.density);
-    const float surge = (float)site->surfaces[link->surface].impedance *
-                        pf_outlet_surge(outward, site->record->outlet_rate[axis], memory);
+    const float outward = (link->surface % 2 ? momentum : -momentum) /
+                          pf_inertia(&arguments->record->fluid, m.density);
+    const float surge = (float)arguments->surfaces[link->surface].impedance *
+                        pf_outlet_surge(outward, arguments->record->outlet_rate[axis], memory);
     return pf_outlet_rule(lattice, link->strike,
                           pf_load(arguments->source + pf_slot_index(link->other)), given + surge,
                           m.density);
 }
 
 PF_INLINE float pf_wall_link(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
-                             const pf_site *site, const pf_link *link, pf_exchange *exchange)
+                             const pf_link *link, const float *velocity, pf_exchange *exchange)
 {
     const pf_stored *source = arguments->source;
     const pf_stored *delivered = arguments->destination + pf_slot_index(link->to);
-    float velocity[3];
-    pf_site_velocity(lattice, site, link->at, velocity);
     const float term = pf_wall_term(lattice, link->strike, velocity);
     if (link->rule == PF_RULE_TURNED)
         return pf_load(delivered) + term;
@@ -74,10 +71,14 @@ PF_INLINE void pf_boundary_item(const pf_lattice *lattice, const pf_boundary_arg
     const double steps = (double)arguments->clock->steps / record->refinement + arguments->substep;
     const pf_site site = {arguments->surfaces, arguments->code, record,
                           arguments->clock,    link.surface,    steps * record->time_step};
-    const float arriving =
-        link.rule == PF_RULE_OUTLET
-            ? pf_outlet_link(lattice, arguments, &site, &link, arguments->outlet_memory + item)
-            : pf_wall_link(lattice, arguments, &site, &link, exchange);
+    const bool outlet = link.rule == PF_RULE_OUTLET;
+    const pf_prescribed given =
+        pf_site_prescribe(&site, link.at, outlet ? PF_PRESSURE_CODE : 0,
+                          outlet ? PF_PRESSURE_CODE + 1 : lattice->dimensions);
+    const float arriving = outlet
+                               ? pf_outlet_link(lattice, arguments, &link, given.density,
+                                                arguments->outlet_memory + item)
+                               : pf_wall_link(lattice, arguments, &link, given.velocity, exchange);
     pf_store(arguments->destination + pf_slot_index(link.to), arriving);
 }
 

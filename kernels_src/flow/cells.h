@@ -49,15 +49,14 @@ PF_INLINE void pf_initial_cell(const pf_lattice *lattice, pf_collision collision
                              lattice->dimensions == 3 ? (float)at[2] + 0.5F : 0.0F};
     const pf_site site = {arguments->surfaces, arguments->code,    record,
                           arguments->clock,    arguments->surface, 0};
-    float u[3];
-    pf_site_velocity(lattice, &site, center, u);
+    const pf_prescribed given = pf_site_prescribe(&site, center, 0, PF_CODES_PER_SURFACE);
 
     /* A collision at rate 1 turns any populations of this mass and momentum into equilibrium. */
     const pf_fluid relaxing = {1, {0, 0, 0}, record->fluid.compressible, 0};
-    float f[PF_MAX_DIRECTIONS] = {pf_site_density(&site, center)};
+    float f[PF_MAX_DIRECTIONS] = {given.density};
     PF_UNROLL
     for (int a = 0; a < lattice->dimensions; a++) {
-        const float stored = u[a] + 0.5F * record->fluid.acceleration[a];
+        const float stored = given.velocity[a] + 0.5F * record->fluid.acceleration[a];
         f[2 * a + 1] = 0.5F * pf_inertia(&relaxing, f[0]) * stored;
         f[2 * a + 2] = -f[2 * a + 1];
     }

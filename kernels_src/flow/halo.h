@@ -20,20 +20,24 @@ PF_INLINE void pf_explode_item(const pf_lattice *lattice, const pf_explode_argum
                            pf_load(source + pf_slot_index(entry->low[a]));
         slope[a] = central ? 0.5F * rise : rise;
     }
-    /* Second order needs the slope without its part along the direction (Chen and others 2006). */
-    const float along =
-        pf_along(lattice, direction, slope) / (float)pf_speed_squared(lattice, direction);
-    PF_UNROLL
-    for (int a = 0; a < lattice->dimensions; a++)
-        slope[a] = 0.25F * pf_add_signed(slope[a], -lattice->velocity[direction][a], along);
 
-    float *parcel = arguments->parcels + (entry->parcel << lattice->dimensions);
+    /* Ghosts that wait a fine step are half a link behind those that lead. Second order needs that
+     * taken out of their offsets, in a way that keeps the mean. */
+    const int ghosts = 1 << lattice->dimensions;
+    const float lag = 0.5F * pf_along(lattice, direction, slope);
+    int leading = 0;
     PF_UNROLL
-    for (int ghost = 0; ghost < 1 << lattice->dimensions; ghost++) {
-        float offset = -0.0F;
+    for (int ghost = 0; ghost < ghosts; ghost++)
+        leading += (int)(entry->leading_mask >> ghost & 1);
+    const float mean_lead = lag * ((float)leading / (float)ghosts);
+
+    float *parcel = arguments->parcels + ((int64_t)entry->parcel << lattice->dimensions);
+    PF_UNROLL
+    for (int ghost = 0; ghost < ghosts; ghost++) {
+        float offset = entry->leading_mask >> ghost & 1 ? mean_lead - lag : mean_lead;
         PF_UNROLL
         for (int a = 0; a < lattice->dimensions; a++)
-            offset = pf_add_signed(offset, ghost >> a & 1 ? 1 : -1, slope[a]);
+            offset = pf_add_signed(offset, ghost >> a & 1 ? 1 : -1, 0.25F * slope[a]);
         parcel[ghost] = center + offset;
     }
 }

@@ -16,12 +16,6 @@ typedef struct {
     double time;
 } pf_site;
 
-PF_OUTLINE double pf_run_code(const pf_instruction *code, int length, double x, double y, double z,
-                              double t)
-{
-    return pf_evaluate(code, length, x, y, z, t);
-}
-
 PF_INLINE double pf_site_value(const pf_site *site, int which, const float *at)
 {
     const pf_surface *surface = site->surfaces + site->surface;
@@ -30,7 +24,7 @@ PF_INLINE double pf_site_value(const pf_site *site, int which, const float *at)
     if (code.length == 1 && first->operation == PF_OP_NUMBER)
         return first->number;
     const double cell = site->record->cell;
-    const double value = pf_run_code(first, code.length, surface->origin[0] + (double)at[0] * cell,
+    const double value = pf_evaluate(first, code.length, surface->origin[0] + (double)at[0] * cell,
                                      surface->origin[1] + (double)at[1] * cell,
                                      surface->origin[2] + (double)at[2] * cell, site->time);
     if (!pf_is_finite(value))
@@ -39,27 +33,36 @@ PF_INLINE double pf_site_value(const pf_site *site, int which, const float *at)
     return value;
 }
 
-PF_INLINE void pf_site_velocity(const pf_lattice *lattice, const pf_site *site, const float *at,
-                                float *velocity)
+typedef struct {
+    float velocity[3];
+    float density; /* less 1 */
+} pf_prescribed;
+
+/* Runs the codes first <= k < end; what they leave out is zero. One loop that stays rolled keeps
+ * one copy of the interpreter in a kernel. */
+PF_INLINE pf_prescribed pf_site_prescribe(const pf_site *site, const float *at, int first, int end)
 {
     const pf_surface *surface = site->surfaces + site->surface;
-    velocity[2] = 0;
-    PF_UNROLL
-    for (int a = 0; a < lattice->dimensions; a++) {
-        const int b = (a + 1) % 3;
-        const int c = (a + 2) % 3;
-        const double turning = surface->spin[b] * (double)at[c] - surface->spin[c] * (double)at[b];
-        const double given = surface->velocity_scale * pf_site_value(site, a, at);
-        velocity[a] =
-            (float)((given + turning * site->record->cell) * site->record->to_lattice_speed);
+    const pf_level_record *record = site->record;
+    pf_prescribed given = {{0, 0, 0}, 0};
+    PF_ROLLED
+    for (int k = first; k < end; k++) {
+        const double value = pf_site_value(site, k, at);
+        PF_UNROLL
+        for (int a = 0; a < 3; a++) {
+            if (k != a)
+                continue;
+            const int b = (a + 1) % 3;
+            const int c = (a + 2) % 3;
+            const double turning =
+                surface->spin[b] * (double)at[c] - surface->spin[c] * (double)at[b];
+            given.velocity[a] = (float)((surface->velocity_scale * value + turning * record->cell) *
+                                        record->to_lattice_speed);
+        }
+        if (k == PF_PRESSURE_CODE)
+            given.density = (float)(3 * record->to_lattice_pressure * value);
     }
-}
-
-/* Less 1. */
-PF_INLINE float pf_site_density(const pf_site *site, const float *at)
-{
-    return (float)(3 * site->record->to_lattice_pressure *
-                   pf_site_value(site, PF_PRESSURE_CODE, at));
+    return given;
 }
 
 #endif

@@ -1,0 +1,74 @@
+/* Compiles every kernel variant with the real NVRTC, and refuses warnings and register spills. */
+#include "kernels_src/sources.h"
+#include "kernels_src/table.h"
+#include "runtime/base/memory.h"
+#include "runtime/cuda/compiler.h"
+#include "tests/support/check.h"
+
+#include <stdio.h>
+
+enum { TARGET = 90 };
+static pf_compiler compiler;
+
+static void compile(pf_kernel_id kernel, const pf_structure *structure)
+{
+    const pf_sources sources = {pf_source_count, pf_source_names, pf_source_texts};
+    const pf_kernel_entry entry = pf_kernel_describe(kernel, structure, PF_SET_BASELINE);
+    pf_cubin cubin = {0};
+    char *log = NULL;
+    assert_ok(pf_compile(&compiler, &(pf_compilation){&sources, entry.file, entry.variant, TARGET},
+                         &cubin, &log));
+    if (strstr(log, "warning"))
+        fail_msg("%s: %s", entry.variant, log);
+    for (const char *spill = log; (spill = strstr(spill + 1, " bytes spill"));)
+        if (strncmp(spill - 2, " 0", 2) != 0)
+            fail_msg("%s spills registers: %s", entry.variant, log);
+
+    for (pf_kernel_id id = 0; id < PF_KERNEL_COUNT; id++) {
+        const pf_kernel_entry other = pf_kernel_describe(id, structure, PF_SET_BASELINE);
+        char report[96];
+        (void)snprintf(report, sizeof report, "Function properties for %s\n", other.name);
+        if (strcmp(other.file, entry.file) == 0)
+            assert_contains(log, report);
+    }
+    /* A stack frame would mean that the populations have left the registers. */
+    if (kernel == PF_KERNEL_STEP)
+        assert_contains(log,
+                        "Function properties for step\nptxas         .     0 bytes stack frame");
+    pf_free(cubin.bytes);
+    pf_free(log);
+}
+
+static void list_kernels_compile(void **state)
+{
+    (void)state;
+    for (int number = 0; pf_lattice_at(number); number++)
+        compile(PF_KERNEL_BOUNDARY, &(pf_structure){pf_lattice_at(number), 0, {1, 1, 1}});
+}
+
+/* The default shapes, small ones, and ones that are no power of two. */
+static void block_kernels_compile(void **state)
+{
+    (void)state;
+    static const int shapes[2][3][3] = {{{32, 32, 1}, {4, 4, 1}, {12, 16, 1}},
+                                        {{8, 8, 8}, {4, 4, 4}, {12, 7, 5}}};
+    for (int number = 0; pf_lattice_at(number); number++) {
+        for (int k = 0; k < 3 * PF_COLLISION_COUNT; k++) {
+            pf_structure structure = {pf_lattice_at(number), (pf_collision)(k / 3), {0}};
+            memcpy(structure.block_shape, shapes[structure.lattice->dimensions - 2][k % 3],
+                   sizeof structure.block_shape);
+            compile(PF_KERNEL_STEP, &structure);
+        }
+    }
+}
+
+int main(void)
+{
+    if (pf_compiler_open(&compiler, &(pf_compiler_needs){.sm = TARGET}) != PF_OK) {
+        printf("skipped: %s\n", pf_last_error());
+        return TEST_SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {cmocka_unit_test(list_kernels_compile),
+                                       cmocka_unit_test(block_kernels_compile)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
