@@ -14,6 +14,8 @@ typedef struct {
 static const command commands[] = {
     {"run", command_run, "run a case and write its results"},
     {"check", command_check, "show a case's plan, memory and warnings, and run nothing"},
+    {"verify", command_verify, "compare the CPU and the GPU with an independent reference"},
+    {"bench", command_bench, "time standard cases beside a device copy"},
     {"info", command_info, "show the build and the devices"},
 };
 

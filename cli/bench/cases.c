@@ -1,0 +1,71 @@
+/* But for large-index, sizes come from domain.cell alone, so that --set can scale a case. */
+#include "cli/bench/cases.h"
+
+#define PERIODIC_XY "x_min: periodic, x_max: periodic, y_min: periodic, y_max: periodic"
+#define PERIODIC_XYZ PERIODIC_XY ", z_min: periodic, z_max: periodic"
+#define WAVE_XY BENCH_WAVE("x+y")
+#define WAVE_XYZ BENCH_WAVE("x+y+z")
+
+#define WAVE_2D                                                                                    \
+    "reference: {speed: 1, length: 1}\n"                                                           \
+    "faces: {" PERIODIC_XY "}\n"                                                                   \
+    "initial: {velocity: [" WAVE_XY "]}\n"                                                         \
+    "numerics: {collision: bgk}\n"
+
+#define WAVE_3D                                                                                    \
+    "reference: {speed: 1, length: 1}\n"                                                           \
+    "faces: {" PERIODIC_XYZ "}\n"                                                                  \
+    "initial: {velocity: [" WAVE_XYZ ", 0]}\n"                                                     \
+    "numerics: {collision: bgk}\n"
+
+/* A stream with weak vortices in it, mirrored about y = 0.5. `z` ends each vector. */
+#define STREAM(z)                                                                                  \
+    "faces: {x_min: {type: inlet, velocity: [1, 0" z "]}, x_max: outlet}\n"                        \
+    "initial: {velocity: [1 + 0.1*sin(2*pi*x)*cos(2*pi*y), -0.1*cos(2*pi*x)*sin(2*pi*y)" z "]}\n"  \
+    "output: {sample_every_steps: 10}\n"
+
+const bench_case bench_cases[] = {
+    {"periodic-2d", "8192x8192 periodic cells, BGK", BENCH_GPU_DEFAULT, bench_check_wave,
+     "domain: {size: [1, 1], cell: 0.0001220703125}\n"
+     "fluid: {viscosity: 1e-4}\n" WAVE_2D},
+    {"periodic-3d", "512x256x256 periodic cells, BGK", BENCH_GPU_DEFAULT, bench_check_wave,
+     "domain: {size: [2, 1, 1], cell: 0.00390625}\n"
+     "fluid: {viscosity: 4e-3}\n" WAVE_3D},
+    {"tunnel", "512x256x256 cells around a sphere, sampled every 10 steps", BENCH_GPU_DEFAULT,
+     bench_check_drag,
+     "domain: {size: [2, 1, 1], cell: 0.00390625}\n"
+     "fluid: {viscosity: 2e-3}\n"
+     "reference: {speed: 1, length: 0.25}\n"
+     "bodies: [{shape: sphere, center: [0.5, 0.5, 0.5], radius: 0.125}]\n" STREAM(", 0")},
+    {"nested-2d", "three levels of 4096x4096 cells around a circle", BENCH_GPU_DEFAULT,
+     bench_check_drag,
+     "domain: {size: [1, 1], cell: 0.000244140625}\n"
+     "fluid: {viscosity: 1e-4}\n"
+     "reference: {speed: 1, length: 0.0625}\n"
+     "bodies: [{shape: circle, center: [0.5, 0.5], radius: 0.03125}]\n"
+     "refine:\n"
+     "  - {level: 1, min: [0.25, 0.25], max: [0.75, 0.75]}\n"
+     "  - {level: 2, min: [0.375, 0.375], max: [0.625, 0.625]}\n" STREAM("")},
+    {"nested-3d", "three levels of 256x256x256 cells around a sphere", BENCH_GPU_DEFAULT,
+     bench_check_drag,
+     "domain: {size: [1, 1, 1], cell: 0.00390625}\n"
+     "fluid: {viscosity: 1e-3}\n"
+     "reference: {speed: 1, length: 0.0625}\n"
+     "bodies: [{shape: sphere, center: [0.5, 0.5, 0.5], radius: 0.03125}]\n"
+     "refine:\n"
+     "  - {level: 1, min: [0.25, 0.25, 0.25], max: [0.75, 0.75, 0.75]}\n"
+     "  - {level: 2, min: [0.375, 0.375, 0.375], max: [0.625, 0.625, 0.625]}\n" STREAM(", 0")},
+    {"small-2d", "2048x2048 periodic cells, BGK", BENCH_CPU_DEFAULT, bench_check_wave,
+     "domain: {size: [1, 1], cell: 0.00048828125}\n"
+     "fluid: {viscosity: 4e-4}\n" WAVE_2D},
+    {"small-3d", "128x128x128 periodic cells, BGK", BENCH_CPU_DEFAULT, bench_check_wave,
+     "domain: {size: [1, 1, 1], cell: 0.0078125}\n"
+     "fluid: {viscosity: 8e-3}\n" WAVE_3D},
+    {"large-index", "640x640x640 periodic cells, past 2^32 values; needs 40 GB", BENCH_ON_REQUEST,
+     bench_check_last_cell,
+     "units: lattice\n"
+     "domain: {size: [640, 640, 640], origin: [-640, -640, -640]}\n"
+     "fluid: {viscosity: 0.05}\n"
+     "faces: {" PERIODIC_XYZ "}\n"
+     "initial: {velocity: [0.02 + 0.05*(x > -1)*(y > -1)*(z > -1), 0.01, -0.03]}\n"},
+    {0}};

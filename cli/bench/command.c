@@ -1,0 +1,179 @@
+/* patchflow bench: picks the cases, measures them and reports. */
+#include "cli/bench/measurement.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/document.h"
+#include "cli/files.h"
+#include "cli/loading.h"
+#include "cli/phrase.h"
+#include "cli/suggestion.h"
+#include "runtime/base/memory.h"
+
+#include <strings.h>
+
+enum { SCHEMA_VERSION = 1 };
+
+typedef struct {
+    word_list names;
+    word_list settings;
+    const char *device;
+    const char *folder;
+    bool as_json;
+} request;
+
+typedef struct {
+    pf_device *device;
+    PF_LIST(measurement) cases;
+    size_t finished;
+} benchmark;
+
+static int list_cases(void)
+{
+    static const char *const uses[] = {[BENCH_ON_REQUEST] = "",
+                                       [BENCH_GPU_DEFAULT] = "; default on a GPU",
+                                       [BENCH_CPU_DEFAULT] = "; default on the CPU"};
+    for (const bench_case *known = bench_cases; known->name != NULL; known++)
+        console_print("%-12s %s%s\n", known->name, known->about, uses[known->use]);
+    return EXIT_DONE;
+}
+
+static int add_case(benchmark *run, const bench_case *chosen, const word_list *settings)
+{
+    EXIT_TRY(exit_code_of(PF_APPEND(&run->cases, (measurement){.chosen = chosen})));
+    pf_case **description = &run->cases.items[run->cases.count - 1].description;
+    EXIT_TRY(exit_code_of(pf_case_parse(description, chosen->text, chosen->name)));
+    return apply_settings(*description, settings);
+}
+
+static int add_named_case(benchmark *run, const char *name, const word_list *settings)
+{
+    suggestion nearest = {.typed = name};
+    for (const bench_case *known = bench_cases; known->name != NULL; known++) {
+        if (strcasecmp(known->name, name) == 0)
+            return add_case(run, known, settings);
+        suggestion_offer(&nearest, known->name);
+    }
+    if (nearest.best != NULL)
+        return EXIT_FAIL(EXIT_BAD_INPUT, "unknown benchmark \"%s\"; did you mean \"%s\"?", name,
+                         nearest.best);
+    return EXIT_FAIL(EXIT_BAD_INPUT, "unknown benchmark \"%s\"; see \"patchflow bench --list\"",
+                     name);
+}
+
+static int choose(benchmark *run, const request *asked)
+{
+    for (int index = 0; index < asked->names.count; index++)
+        EXIT_TRY(add_named_case(run, asked->names.words[index], &asked->settings));
+    EXIT_TRY(exit_code_of(pf_device_open(&run->device, asked->device)));
+    const bench_use wanted =
+        pf_device_describe(run->device)->is_gpu ? BENCH_GPU_DEFAULT : BENCH_CPU_DEFAULT;
+    for (const bench_case *known = bench_cases; known->name != NULL; known++)
+        if (asked->names.count == 0 && known->use == wanted)
+            EXIT_TRY(add_case(run, known, &asked->settings));
+    return EXIT_DONE;
+}
+
+static int measure_all(benchmark *run, bool with_table)
+{
+    int code = EXIT_DONE;
+    for (; run->finished < run->cases.count; run->finished++) {
+        measurement *taken = &run->cases.items[run->finished];
+        EXIT_TRY(exit_code_of(measurement_take(taken, run->device)));
+        if (with_table && run->finished == 0) {
+            console_print("on %s\n\n", phrase_device(run->device).text);
+            measurement_print_heading();
+        }
+        if (with_table)
+            measurement_print(taken);
+        if (!taken->verdict.passed)
+            code = EXIT_FAIL(EXIT_REJECTED, "%s failed its check: %s", taken->chosen->name,
+                             taken->verdict.text);
+    }
+    return code;
+}
+
+static void print_checks(const benchmark *run)
+{
+    console_print("\nMLUPS: million live cell updates a second, the median of %d batches\n"
+                  "share: of the copy's rate, at one read and one write of each population\n"
+                  "/ buffers: the planned memory over two buffers of the live cells\n"
+                  "taken: the fall in the device's free memory\n\n",
+                  TIMING_BATCHES);
+    for (size_t index = 0; index < run->finished; index++)
+        console_print("%-12s %s\n", run->cases.items[index].chosen->name,
+                      run->cases.items[index].verdict.text);
+}
+
+static json_t *describe(const benchmark *run, const word_list *settings)
+{
+    const pf_device_info *device = pf_device_describe(run->device);
+    json_t *changes = json_array();
+    for (int index = 0; index < settings->count; index++)
+        changes = document_append(changes, document_text(settings->words[index]));
+    json_t *cases = json_array();
+    for (size_t index = 0; index < run->finished; index++)
+        cases = document_append(cases, measurement_describe(&run->cases.items[index]));
+    return json_pack("{si ss s{ss so so si} so so}", "schema_version", SCHEMA_VERSION, "version",
+                     pf_version(), "device", "name", device->name, "model",
+                     document_text(device->model), "software", document_text(device->software),
+                     "threads", device->threads, "settings", changes, "cases", cases);
+}
+
+static int report(const benchmark *run, const request *asked)
+{
+    if (asked->as_json)
+        EXIT_TRY(document_print(describe(run, &asked->settings)));
+    else
+        print_checks(run);
+    if (asked->folder == NULL)
+        return EXIT_DONE;
+    EXIT_TRY(folder_create(asked->folder));
+    return document_write(describe(run, &asked->settings), asked->folder, "benchmark.json");
+}
+
+/* The cases before one that cannot run are still reported. */
+static int carry_out(benchmark *run, const request *asked)
+{
+    EXIT_TRY(choose(run, asked));
+    const int measured = measure_all(run, !asked->as_json);
+    const int reported = run->finished > 0 ? report(run, asked) : EXIT_DONE;
+    return measured != EXIT_DONE ? measured : reported;
+}
+
+int command_bench(int argc, char **argv)
+{
+    request asked = {.device = "auto"};
+    bool list = false;
+    const option options[] = {
+        {.name = "NAME",
+         .help = "a case to time; by default those that suit the device",
+         .list = &asked.names},
+        {.name = "--list", .help = "name the cases, and run none", .flag = &list},
+        {.name = "--json", .help = "print JSON in place of the table", .flag = &asked.as_json},
+        {.name = "--out",
+         .value = "DIR",
+         .help = "write DIR/benchmark.json",
+         .text = &asked.folder},
+        {.name = "--device",
+         .value = "DEVICE",
+         .help = "auto (the default), cpu, cpu:THREADS, cuda or cuda:N",
+         .text = &asked.device},
+        OPTION_SET(&asked.settings),
+        {0}};
+    int code = EXIT_DONE;
+    if (!options_parse("Times standard cases beside a copy on the same device. A case whose result "
+                       "is wrong is\nnot timed, and gives exit 1.",
+                       options, argc, argv, &code))
+        return code;
+    if (list)
+        return list_cases();
+    benchmark run = {0};
+    code = carry_out(&run, &asked);
+    for (size_t index = 0; index < run.cases.count; index++) {
+        pf_plan_destroy(run.cases.items[index].plan);
+        pf_case_destroy(run.cases.items[index].description);
+    }
+    pf_free(run.cases.items);
+    pf_device_destroy(run.device);
+    return code;
+}
