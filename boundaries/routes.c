@@ -118,10 +118,11 @@ static pf_status route_outlet(const pf_router *router, pf_cell cell, const origi
     int along_face[3];
     memcpy(along_face, router->domain->lattice->velocity[from->hop.direction], sizeof along_face);
     along_face[from->hop.surface / 2] = 0;
-    for (int a = 0; a < 3; a++)
-        link.at[a] -= 0.5F * (float)along_face[a];
     const pf_cell donor =
         straight_neighbour(router, cell, pf_domain_direction(router->domain, along_face));
+    for (int a = 0; a < router->domain->lattice->dimensions; a++)
+        if (a != from->hop.surface / 2)
+            link.at[a] = (float)donor.at[a] + 0.5F;
     link.other = pf_blocks_slot(router->blocks, donor, pf_slot_direction(from->to));
     return PF_APPEND(&router->routes->outlets, link);
 }

@@ -89,7 +89,9 @@ static int compare_outlets(const void *untyped_a, const void *untyped_b)
     for (int axis = 2; axis >= 0; axis--)
         if (a->at[axis] != b->at[axis])
             return a->at[axis] < b->at[axis] ? -1 : 1;
-    return a->strike - b->strike;
+    if (a->strike != b->strike)
+        return a->strike - b->strike;
+    return (a->other == a->to) - (b->other == b->to); /* a donor may also serve itself */
 }
 
 static pf_status move_links(pf_link_list *to, pf_link_list *from)

@@ -12,7 +12,7 @@ typedef struct {
     int32_t *corners;
     pf_routes routes; /* whose paths and links have moved to the members below */
 
-    /* Outlets by z, y, x and direction, so that their memory's order ignores the blocks; then
+    /* Outlets by donor and direction, so that their memory's order ignores the blocks; then
      * walls; then turns. */
     pf_link_list links;
     size_t outlet_count;

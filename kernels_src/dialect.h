@@ -14,7 +14,6 @@ typedef long long int64_t;
 typedef unsigned long long uint64_t;
 
 #define PF_INLINE static __device__ __forceinline__
-#define PF_OUTLINE static __device__ __noinline__
 #define PF_TABLE static __device__ const
 #define PF_UNROLL _Pragma("unroll")
 #define PF_ROLLED _Pragma("unroll 1")
@@ -50,7 +49,6 @@ PF_INLINE void pf_atomic_min(uint64_t *least, uint64_t value)
 #include <string.h>
 
 #define PF_INLINE static inline __attribute__((always_inline, unused))
-#define PF_OUTLINE static __attribute__((noinline, unused))
 #define PF_TABLE static const __attribute__((unused))
 #define PF_ROLLED
 #ifdef __clang__

@@ -22,7 +22,7 @@ PF_INLINE float pf_outlet_link(const pf_lattice *lattice, const pf_boundary_argu
                                const pf_link *link, float given, double *memory)
 {
     pf_moments m;
-    pf_moments_at(lattice, arguments->source, link->to, arguments->block_cells, &m);
+    pf_moments_at(lattice, arguments->source, link->other, arguments->block_cells, &m);
     const int axis = link->surface / 2;
     const float momentum = axis == 0 ? m.momentum[0] : axis == 1 ? m.momentum[1] : m.momentum[2];
     const float outward = (link->surface % 2 ? momentum : -momentum) /
@@ -66,20 +66,20 @@ PF_INLINE void pf_boundary_item(const pf_lattice *lattice, const pf_boundary_arg
                  pf_load(arguments->source + pf_slot_opposite(to, arguments->block_cells)));
         return;
     }
-    const pf_link link = arguments->links[item];
+    const pf_link *link = arguments->links + item;
     const pf_level_record *record = arguments->record;
     const double steps = (double)arguments->clock->steps / record->refinement + arguments->substep;
     const pf_site site = {arguments->surfaces, arguments->code, record,
-                          arguments->clock,    link.surface,    steps * record->time_step};
-    const bool outlet = link.rule == PF_RULE_OUTLET;
+                          arguments->clock,    link->surface,   steps * record->time_step};
+    const bool outlet = link->rule == PF_RULE_OUTLET;
     const pf_prescribed given =
-        pf_site_prescribe(&site, link.at, outlet ? PF_PRESSURE_CODE : 0,
+        pf_site_prescribe(&site, link->at, outlet ? PF_PRESSURE_CODE : 0,
                           outlet ? PF_PRESSURE_CODE + 1 : lattice->dimensions);
     const float arriving = outlet
-                               ? pf_outlet_link(lattice, arguments, &link, given.density,
+                               ? pf_outlet_link(lattice, arguments, link, given.density,
                                                 arguments->outlet_memory + item)
-                               : pf_wall_link(lattice, arguments, &link, given.velocity, exchange);
-    pf_store(arguments->destination + pf_slot_index(link.to), arriving);
+                               : pf_wall_link(lattice, arguments, link, given.velocity, exchange);
+    pf_store(arguments->destination + pf_slot_index(link->to), arriving);
 }
 
 /* Adds an exchange, or the sum of several of one body, to the level's sums. */

@@ -32,9 +32,9 @@ PF_INLINE float pf_outlet_surge(float outward, double rate, double *mean)
 }
 
 PF_INLINE float pf_outlet_rule(const pf_lattice *lattice, int direction, float donor,
-                               float face_density, float cell_density)
+                               float face_density, float donor_density)
 {
-    return donor + (float)(2 * pf_weight(lattice, direction)) * (face_density - cell_density);
+    return donor + (float)(2 * pf_weight(lattice, direction)) * (face_density - donor_density);
 }
 
 /* What one link gives its body, in fixed point: force, torque, and the mass that it leaks. */

@@ -42,7 +42,8 @@ PF_INLINE void deposit_by_warp(const pf_boundary_arguments *arguments, const pf_
     }
 }
 
-extern "C" __global__ void __launch_bounds__(PF_LIST_THREADS)
+/* Left to itself, the compiler would spill registers to fit a fourth group on a multiprocessor. */
+extern "C" __global__ void __launch_bounds__(PF_LIST_THREADS, 3)
     boundary(const pf_boundary_arguments arguments)
 {
     pf_exchange exchange = {-1, {0}};

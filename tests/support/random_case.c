@@ -1,0 +1,136 @@
+#include "tests/support/random_case.h"
+
+#include <stdio.h>
+
+FORMAT(2) static void add(case_text *out, const char *format, ...)
+{
+    const size_t length = strlen(out->text);
+    va_list arguments;
+    va_start(arguments, format);
+    const int added = vsnprintf(out->text + length, sizeof out->text - length, format, arguments);
+    va_end(arguments);
+    assert_true(length + (size_t)added < sizeof out->text);
+}
+
+static void add_vector(case_text *out, const char *key, const double vector[3])
+{
+    add(out, "%s: [%.3f, %.3f", key, vector[0], vector[1]);
+    if (out->dimensions == 3)
+        add(out, ", %.3f", vector[2]);
+    add(out, "], ");
+}
+
+static void add_faces(case_text *out, uint64_t *seed, bool closed)
+{
+    const char *z = out->dimensions == 3 ? ", 0.003" : "";
+    add(out, "faces:\n");
+    for (int a = 0; a < out->dimensions; a++) {
+        const bool periodic = draw(seed, 3) == 0;
+        for (int side = 0; side < 2; side++) {
+            add(out, "  %c_%s: ", "xyz"[a], side ? "max" : "min");
+            const int kind = draw(seed, closed ? 2 : 5);
+            if (periodic || kind < 2)
+                add(out, "%s\n", periodic ? "periodic" : kind ? "slip" : "wall");
+            else if (kind == 2)
+                add(out, "{type: outlet, pressure: '1e-4*sin(x + y + t/5)'}\n");
+            else
+                add(out, "{type: %s, velocity: ['0.004*cos(y/3 + t/7)', '0.003*sin(x/4)'%s]}\n",
+                    kind == 3 ? "inlet" : "wall", z);
+        }
+    }
+}
+
+/* The first body keeps clear of the probe, and the second may cross a face. */
+static void add_bodies(case_text *out, uint64_t *seed, const double size[3], bool closed)
+{
+    double center[3];
+    double low[3];
+    double high[3];
+    for (int a = 0; a < 3; a++) {
+        center[a] = draw_between(seed, 0.4, 0.7) * size[a];
+        low[a] = draw_between(seed, 0.6, 0.85) * size[a];
+        high[a] = low[a] + draw_between(seed, 1.6, 4);
+    }
+    add(out, "bodies:\n  - {name: first, shape: %s, ", out->dimensions == 3 ? "sphere" : "circle");
+    add_vector(out, "center", center);
+    add(out, "radius: %.3f, spin: %s}\n  - {name: second, ", draw_between(seed, 1.5, 2.5),
+        closed                 ? "null"
+        : out->dimensions == 3 ? "[0.002, -0.003, 0.004]"
+                               : "0.004");
+    const bool rod = out->dimensions == 3 && draw(seed, 2);
+    add_vector(out, rod ? "from" : "min", low);
+    add_vector(out, rod ? "to" : "max", high);
+    add(out, "%s}\n", rod ? "shape: cylinder, radius: 1.1" : "shape: box");
+}
+
+static void add_patches(case_text *out, uint64_t *seed, const double size[3])
+{
+    const int count = draw(seed, 5);
+    for (int k = 0; k < count; k++) {
+        const int level = 1 + (draw(seed, 3) == 0);
+        add(out, "%s  - {", k == 0 ? "refine:\n" : "");
+        double low[3];
+        double high[3];
+        for (int a = 0; a < 3; a++) {
+            low[a] = draw_between(seed, -1.5, size[a] - 1);
+            high[a] = low[a] + draw_between(seed, 2, size[a] / level / 2 + 2);
+        }
+        if (draw(seed, 4) == 0) {
+            add(out, "around: %s, distance: 0.5, ", draw(seed, 2) ? "first" : "second");
+        } else {
+            add_vector(out, "min", low);
+            add_vector(out, "max", high);
+        }
+        add(out, "level: %d}\n", level);
+    }
+}
+
+case_text random_case(uint64_t seed, bool closed)
+{
+    case_text out = {.dimensions = 2 + (seed % 3 == 0)};
+    const bool solid = out.dimensions == 3;
+    double size[3];
+    for (int a = 0; a < 3; a++)
+        size[a] = 10 + draw(&seed, solid ? 4 : 25);
+    add(&out, "units: lattice\ndomain: {");
+    add_vector(&out, "size", size);
+    add(&out, "}\nfluid: {viscosity: %.4f, acceleration: [2e-5, -1e-5%s]}\n",
+        draw_between(&seed, 0.02, 0.1), solid ? ", 1e-5" : "");
+    add_faces(&out, &seed, closed);
+    add_bodies(&out, &seed, size, closed);
+    add_patches(&out, &seed, size);
+    add(&out, "probes: [{name: probe, at: [1.5, 0.7%s]}]\noutput: {sample_every_steps: 3}\n",
+        solid ? ", 3.1" : "");
+    add(&out,
+        "initial: {velocity: ['0.02*sin(y/2)', '0.02*cos(x/3)'%s], pressure: '1e-3*cos(x*y/9)'}\n",
+        solid ? ", '0.01*sin(x/2 + z/3)'" : "");
+    add(&out, "numerics:\n  collision: %s\n", draw(&seed, 2) ? "central" : "bgk");
+    add(&out, "  equilibrium: %scompressible\n", draw(&seed, 2) ? "in" : "");
+    return out;
+}
+
+pf_plan *random_plan(const case_text *given, uint64_t block_seed)
+{
+    case_text out = *given;
+    if (block_seed != 0) {
+        add(&out, "  blocks:\n");
+        for (int level = 0; level < 3; level++) {
+            add(&out, "    - [");
+            for (int a = 0; a < out.dimensions; a++)
+                add(&out, "%d, ", 1 + draw(&block_seed, out.dimensions == 3 ? 12 : 40));
+            add(&out, "]\n");
+        }
+    }
+    return plan_of("%s", out.text);
+}
+
+void assert_same_results(pf_simulation *a, pf_simulation *b)
+{
+    assert_string_equal(hash_of(a).text, hash_of(b).text);
+    const pf_force forces[2] = {force_of(a, "first"), force_of(b, "first")};
+    const pf_probe probes[2] = {probe_of(a, "probe"), probe_of(b, "probe")};
+    const pf_totals totals[2] = {totals_of(a), totals_of(b)};
+    assert_memory_equal(&forces[0], &forces[1], sizeof forces[0]);
+    assert_memory_equal(&probes[0], &probes[1], sizeof probes[0]);
+    assert_memory_equal(&totals[0], &totals[1], sizeof totals[0]);
+}
