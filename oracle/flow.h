@@ -35,10 +35,9 @@ typedef struct {
 
 /* The history of a value in a ghost. */
 typedef struct {
-    int32_t exploded_from; /* a slot of the coarser level, or ORACLE_NONE */
-    bool returned;         /* it came from a live cell */
-    bool turned;           /* it turned round in the latest step */
-    double gain;           /* the T of the link where it turned */
+    int32_t exploded_from;        /* a slot of the coarser level, or ORACLE_NONE */
+    bool returned;                /* it came from a live cell */
+    const oracle_link *turned_at; /* where it turned round in the latest step, or NULL */
 } oracle_mark;
 
 /* What the finer level did with one slot of a rim cell, each over 2^D. */

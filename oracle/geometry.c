@@ -84,12 +84,13 @@ bool oracle_geometry_build(oracle_geometry *geometry, const oracle_case *descrip
     if (!geometry->images || !geometry->breaks)
         return false;
     for (int body = 0; body < description->body_count; body++) {
-        geometry->starts_solid |= description->bodies[body].invert;
         for (int shift = 0; shift < SHIFTS; shift++) {
             const int periods[3] = {shift % 3 - 1, shift / 3 % 3 - 1, shift / 9 - 1};
-            oracle_image image = {description->bodies[body], body};
-            if (shift_shape(&image.shape, description, periods))
-                geometry->images[geometry->image_count++] = image;
+            oracle_image *image = &geometry->images[geometry->image_count];
+            *image = (oracle_image){description->bodies[body], body, shift != SHIFTS / 2};
+            geometry->image_count += shift_shape(&image->shape, description, periods);
+            if (image->shape.invert && !image->shifted)
+                geometry->background = image;
         }
     }
     return true;
@@ -101,41 +102,23 @@ void oracle_geometry_release(oracle_geometry *geometry)
     free(geometry->breaks);
 }
 
-static double from_center(const oracle_image *image, const double at[3])
+/* How far the solid's skin moves the shape's surface outward. */
+static double margin_of(const oracle_body *shape)
 {
-    double offset[3];
-    subtract(at, image->shape.center, offset);
-    return dot(offset, offset);
+    return shape->invert ? -surface_thickness : surface_thickness;
 }
 
-/* The last body that has the point inside, in its nearest such image; NULL if there is none. */
+/* The last body that has the point inside, itself rather than an image; NULL if there is none. */
 static const oracle_image *last_around(const oracle_geometry *geometry, const double at[3])
 {
     const oracle_image *last = NULL;
     for (int i = 0; i < geometry->image_count; i++) {
         const oracle_image *image = &geometry->images[i];
-        const double margin = image->shape.invert ? -surface_thickness : surface_thickness;
-        if (outside_by(&image->shape, geometry->dimensions, at) > margin)
-            continue;
-        if (!last || last->body != image->body || from_center(image, at) < from_center(last, at))
+        if (outside_by(&image->shape, geometry->dimensions, at) <= margin_of(&image->shape) &&
+            (!last || last->body != image->body || last->shifted))
             last = image;
     }
     return last;
-}
-
-static const oracle_image *nearest_inverted(const oracle_geometry *geometry, const double at[3])
-{
-    const oracle_image *nearest = NULL;
-    double least = HUGE_VAL;
-    for (int i = 0; i < geometry->image_count; i++) {
-        const oracle_image *image = &geometry->images[i];
-        const double distance = outside_by(&image->shape, geometry->dimensions, at);
-        if (image->shape.invert && distance < least) {
-            nearest = image;
-            least = distance;
-        }
-    }
-    return nearest;
 }
 
 const oracle_image *oracle_solid_at(const oracle_geometry *geometry, const double at[3])
@@ -143,7 +126,7 @@ const oracle_image *oracle_solid_at(const oracle_geometry *geometry, const doubl
     const oracle_image *last = last_around(geometry, at);
     if (last)
         return last->shape.invert ? NULL : last;
-    return geometry->starts_solid ? nearest_inverted(geometry, at) : NULL;
+    return geometry->background;
 }
 
 /* Appends t if it lies on the leg. That leaves out the NaN and infinities of a leg that misses. */
@@ -155,10 +138,11 @@ static void add_break(double *breaks, int *count, double t)
 
 static void add_breaks(const oracle_body *shape, const oracle_leg *leg, double *breaks, int *count)
 {
+    const double margin = margin_of(shape);
     if (shape->shape == ORACLE_BOX) {
         for (int a = 0; a < 3; a++) {
-            add_break(breaks, count, (shape->from[a] - leg->start[a]) / leg->step[a]);
-            add_break(breaks, count, (shape->to[a] - leg->start[a]) / leg->step[a]);
+            add_break(breaks, count, (shape->from[a] - margin - leg->start[a]) / leg->step[a]);
+            add_break(breaks, count, (shape->to[a] + margin - leg->start[a]) / leg->step[a]);
         }
         return;
     }
@@ -168,17 +152,16 @@ static void add_breaks(const oracle_body *shape, const oracle_leg *leg, double *
     if (shape->shape == ORACLE_CYLINDER) {
         const double height = remove_axial(shape, offset);
         const double climb = remove_axial(shape, step);
-        add_break(breaks, count, (half_length(shape) - height) / climb);
-        add_break(breaks, count, (-half_length(shape) - height) / climb);
+        add_break(breaks, count, (half_length(shape) + margin - height) / climb);
+        add_break(breaks, count, (-half_length(shape) - margin - height) / climb);
     }
     const double closest = -dot(offset, step) / dot(step, step);
     for (int k = 0; k < 3; k++)
         offset[k] += closest * step[k];
     const double half_chord =
-        sqrt((shape->radius * shape->radius - dot(offset, offset)) / dot(step, step));
+        sqrt((pow(shape->radius + margin, 2) - dot(offset, offset)) / dot(step, step));
     add_break(breaks, count, closest - half_chord);
     add_break(breaks, count, closest + half_chord);
-    add_break(breaks, count, closest); /* so that no piece is judged by a point of tangency */
 }
 
 static int compare_doubles(const void *left, const void *right)

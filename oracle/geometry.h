@@ -8,14 +8,15 @@
 typedef struct {
     oracle_body shape;
     int body;
+    bool shifted;
 } oracle_image;
 
 typedef struct {
     int dimensions;
     oracle_image *images; /* in the order of their bodies */
     int image_count;
-    bool starts_solid;
-    double *breaks; /* room for all the places where a leg can meet a surface */
+    const oracle_image *background; /* the last inverted body, or NULL if space starts out fluid */
+    double *breaks;                 /* room for all the places where a leg can meet a surface */
 } oracle_geometry;
 
 /* Half of a link: the points start + t·step for 0 <= t <= ½, where `step` is the whole link. */

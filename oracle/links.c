@@ -79,8 +79,8 @@ static oracle_hit find_hit(const oracle_flow *flow, const oracle_level *level, c
         return (oracle_hit){around_start, 0};
     if (way->face != ORACLE_NONE)
         return oracle_first_hit(geometry, way->legs, 1);
-    const oracle_image *around_end = coarse_solid_at(flow, level, way->end);
-    return around_end ? (oracle_hit){around_end, 0.5} : oracle_first_hit(geometry, way->legs, 2);
+    const oracle_hit hit = oracle_first_hit(geometry, way->legs, 2);
+    return hit.image ? hit : (oracle_hit){coarse_solid_at(flow, level, way->end), 0.5};
 }
 
 /* The array of cuts doubles whenever its count is a power of two. */

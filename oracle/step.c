@@ -25,19 +25,36 @@ static double slope_along(const oracle_flow *flow, const oracle_level *level, in
     return sides > 0 ? rise / sides : 0;
 }
 
-static double exploded_value(const oracle_flow *flow, const oracle_level *coarse, int32_t parent,
-                             int direction, const double offset[3])
+/* 1 if the ghost's population enters a live cell in the first fine step, and else 0. */
+static int leads(const oracle_flow *flow, const oracle_level *fine, int32_t ghost, int direction)
 {
-    const int *c = flow->lattice.velocity[direction];
-    const int c_squared = c[0] * c[0] + c[1] * c[1] + c[2] * c[2];
-    double slope[3] = {0};
-    for (int a = 0; a < flow->lattice.dimensions; a++)
-        slope[a] = slope_along(flow, coarse, parent, direction, a);
-    const double along_c =
-        c_squared > 0 ? oracle_along(&flow->lattice, direction, slope) / c_squared : 0;
-    double value = oracle_populations(flow, coarse, parent)[direction];
-    for (int a = 0; a < flow->lattice.dimensions; a++)
-        value += (slope[a] - along_c * c[a]) * offset[a];
+    const int32_t end = fine->links[oracle_slot(flow, ghost, direction)].end;
+    return end != ORACLE_NONE && fine->kinds[end] == ORACLE_LIVE;
+}
+
+static double exploded_value(const oracle_flow *flow, const oracle_level *fine, int32_t ghost,
+                             int direction)
+{
+    const int dimensions = flow->lattice.dimensions;
+    int64_t position[3];
+    oracle_position(fine, ghost, position);
+    double mean_lead = 0;
+    for (int child = 0; child < 1 << dimensions; child++) {
+        int64_t sibling[3];
+        for (int a = 0; a < 3; a++)
+            sibling[a] = position[a] / 2 * 2 + (child >> a & 1);
+        mean_lead += leads(flow, fine, oracle_cell_at(fine, sibling), direction);
+    }
+    mean_lead /= 1 << dimensions;
+    const double shift = (mean_lead - leads(flow, fine, ghost, direction)) / 2;
+
+    const int32_t parent = oracle_parent(fine, ghost);
+    double value = oracle_populations(flow, fine - 1, parent)[direction];
+    for (int a = 0; a < dimensions; a++) {
+        const double offset = position[a] % 2 == 0 ? -0.25 : 0.25;
+        value += slope_along(flow, fine - 1, parent, direction, a) *
+                 (offset + flow->lattice.velocity[direction][a] * shift);
+    }
     return value;
 }
 
@@ -49,14 +66,9 @@ static void explode(const oracle_flow *flow, oracle_level *coarse, oracle_level 
         if (fine->kinds[ghost] != ORACLE_GHOST)
             continue;
         const int32_t parent = oracle_parent(fine, ghost);
-        int64_t position[3];
-        double offset[3];
-        oracle_position(fine, ghost, position);
-        for (int a = 0; a < 3; a++)
-            offset[a] = position[a] % 2 == 0 ? -0.25 : 0.25;
         for (int d = 0; d < flow->lattice.directions; d++) {
             const int32_t slot = oracle_slot(flow, ghost, d);
-            fine->exploded[slot] = exploded_value(flow, coarse, parent, d, offset);
+            fine->exploded[slot] = exploded_value(flow, fine, ghost, d);
             fine->populations[slot] = fine->exploded[slot];
             fine->marks[slot] = (oracle_mark){.exploded_from = oracle_slot(flow, parent, d)};
         }
@@ -76,7 +88,7 @@ static void gather_returned(const oracle_flow *flow, oracle_level *coarse, const
                 continue;
             oracle_exchange *exchange = &coarse->exchanges[oracle_slot(flow, parent, d)];
             exchange->returned += share * fine->populations[slot];
-            exchange->unturned += fine->marks[slot].turned ? 0 : share;
+            exchange->unturned += fine->marks[slot].turned_at ? 0 : share;
         }
     }
 }
@@ -108,8 +120,7 @@ static void stream_into_ghost(const oracle_flow *flow, oracle_level *level, int3
         const int32_t out = oracle_slot(flow, ghost, flow->lattice.opposite[direction]);
         value = level->populations[out];
         mark = level->marks[out];
-        mark.turned = true;
-        mark.gain = oracle_wall_gain(flow, level, link);
+        mark.turned_at = link;
     } else if (source_kind == ORACLE_LIVE) {
         value = level->populations[source_of(flow, link)];
         mark.returned = true;
@@ -139,8 +150,8 @@ static double stream_into_live(const oracle_flow *flow, oracle_level *level, int
     oracle_level *coarse = level - 1;
     if (mark->exploded_from != ORACLE_NONE)
         coarse->exchanges[mark->exploded_from].sent += level->volume / coarse->volume * value;
-    *turned = mark->turned;
-    return value + mark->gain;
+    *turned = mark->turned_at != NULL;
+    return *turned ? value + oracle_wall_gain(flow, level, mark->turned_at) : value;
 }
 
 /* What comes to a live cell down a cut link. */

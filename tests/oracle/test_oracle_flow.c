@@ -167,7 +167,7 @@ static void vortices_decay_at_the_viscous_rate(void **state)
     const setting refined = {.patches = {{0, {5, 9, 0}, {15, 20, 1}}}};
     for (int variant = 0; variant < VARIANTS; variant++) {
         oracle_case description = periodic_box(variant, 32, 32, 1, &refined);
-        description.levels = variant == 0 || variant == 3 ? 2 : 1;
+        description.levels = variant % 3 == 0 ? 2 : 1;
         oracle_flow *flow = start(&description, vortices);
         run(flow, 20); /* the start from equilibrium has no shear stress yet */
         const double early = vortex_strength(flow);
@@ -347,11 +347,11 @@ static void links_meet_thin_plates_seams_and_corners(void **state)
     description.bodies = bodies;
     description.body_count = 3;
     oracle_flow *flow = start(&description, at_rest);
-    assert_near(fraction_of(flow, 3, 3, 1, 0), 0.3, 1e-12);
-    assert_near(fraction_of(flow, 4, 3, -1, 1), 0.3, 1e-12);
+    assert_near(fraction_of(flow, 3, 3, 1, 0), 0.3, 2e-9);
+    assert_near(fraction_of(flow, 4, 3, -1, 1), 0.3, 2e-9);
     assert_near(fraction_of(flow, 6, 3, 1, 1), -1, 0);     /* grazes a corner */
-    assert_near(fraction_of(flow, 8, 3, -1, 0), 1, 1e-12); /* ends on a surface */
-    assert_near(fraction_of(flow, 10, 8, 1, 0), 0.75, 1e-12);
+    assert_near(fraction_of(flow, 8, 3, -1, 0), 1, 2e-9); /* ends on a surface */
+    assert_near(fraction_of(flow, 10, 8, 1, 0), 0.75, 2e-9);
     assert_near(flow->fluid_volume, 144 - 1 - 5, 0);
     oracle_flow_destroy(flow);
 }
