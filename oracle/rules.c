@@ -17,13 +17,18 @@ static oracle_condition condition_at(const oracle_flow *flow, const oracle_level
     return flow->description.condition(flow->description.context, surface, at, middle_of_step);
 }
 
+/* An image beyond a periodic face moves as the same point of the body itself does. */
 static oracle_condition wall_motion(const oracle_flow *flow, const oracle_level *level,
                                     const oracle_cut *cut)
 {
-    oracle_condition wall = condition_at(flow, level, cut->surface, cut->at);
-    if (cut->surface >= ORACLE_FACES)
-        add_cross(flow->description.bodies[cut->surface - ORACLE_FACES].spin, cut->arm,
-                  wall.velocity);
+    if (cut->surface < ORACLE_FACES)
+        return condition_at(flow, level, cut->surface, cut->at);
+    const oracle_body *body = &flow->description.bodies[cut->surface - ORACLE_FACES];
+    double at[3];
+    for (int a = 0; a < 3; a++)
+        at[a] = body->center[a] + cut->arm[a];
+    oracle_condition wall = condition_at(flow, level, cut->surface, at);
+    add_cross(body->spin, cut->arm, wall.velocity);
     return wall;
 }
 
@@ -56,7 +61,8 @@ double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t 
     const oracle_lattice *lattice = &flow->lattice;
     oracle_cut *cut = &level->cuts[level->links[oracle_slot(flow, cell, direction)].cut];
     const int axis = cut->surface / 2;
-    const oracle_moments own = oracle_moments_of(lattice, oracle_populations(flow, level, cell));
+    const int32_t donor = outlet_donor(flow, level, cell, direction, axis);
+    const oracle_moments own = oracle_moments_of(lattice, oracle_populations(flow, level, donor));
     const double outward = lattice->velocity[direction][axis] * own.momentum[axis] / own.inertia;
     const double cells_across = (double)flow->description.cells[axis] / level->scale;
     if (level->steps == 0)
@@ -64,13 +70,12 @@ double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t 
     cut->memory += (outward - cut->memory) / (4 * sqrt(3) * cells_across);
 
     double on_face[3];
-    oracle_center(flow, level, cell, on_face);
+    oracle_center(flow, level, donor, on_face);
     on_face[axis] = cut->at[axis];
     double density = 1 + 3 * condition_at(flow, level, cut->surface, on_face).pressure;
     if (flow->description.faces[cut->surface].absorbs)
         density += sqrt(3) * (outward - cut->memory);
 
-    const int32_t donor = outlet_donor(flow, level, cell, direction, axis);
     return oracle_populations(flow, level, donor)[lattice->opposite[direction]] +
            2 * lattice->weight[direction] * (density - own.density);
 }
