@@ -106,7 +106,6 @@ static void test_statistics_cover_the_window_and_end_at_the_final_step(void **st
     }
     assert_int_equal(json_array_size(value_at(summary, "bodies.post.force")), 2);
     assert_int_equal(json_array_size(value_at(summary, "bodies.post.torque")), 1);
-    assert_true(json_is_null(value_at(summary, "bodies.post.strouhal")));
 }
 
 static void test_summary_describes_the_run(void **state)
@@ -166,13 +165,17 @@ static void test_an_empty_window_takes_the_final_step(void **state)
                         "");
 }
 
-static void test_a_shaken_surface_gives_its_own_frequency(void **state)
+static void test_strouhal_follows_a_shaken_surface_and_is_null_at_rest(void **state)
 {
     (void)state;
     assert_exit(0, "run", "channel.yaml", "--set", "time.steps=5000", "--set",
                 "output.average_from=1.5", "--set", "bodies.0.velocity=[0, '0.5*sin(2*pi*5.3*t)']");
     json_t *summary = json_of_file("channel.out/summary.json");
     assert_near(number_at(summary, "bodies.post.strouhal") / (5.3 * 0.1 / 1), 1, 1e-3);
+
+    assert_exit(0, "run", "channel.yaml", "--set", "time.steps=2000");
+    summary = json_of_file("channel.out/summary.json");
+    assert_true(json_is_null(value_at(summary, "bodies.post.strouhal")));
 }
 
 static void test_files_hold_the_units_of_the_case(void **state)
@@ -255,7 +258,7 @@ int main(void)
         scratch_test(test_statistics_cover_the_window_and_end_at_the_final_step),
         scratch_test(test_summary_describes_the_run),
         scratch_test(test_an_empty_window_takes_the_final_step),
-        scratch_test(test_a_shaken_surface_gives_its_own_frequency),
+        scratch_test(test_strouhal_follows_a_shaken_surface_and_is_null_at_rest),
         scratch_test(test_files_hold_the_units_of_the_case),
         scratch_test(test_coefficients_are_unknown_without_a_reference),
         scratch_test(test_names_stay_text),
