@@ -1,5 +1,5 @@
 # Steady flow past a sphere at Re 100, on four levels. In an open stream the drag coefficient is
-# 1.087 (Johnson and Patel 1999). These cells give about 1.125; finer ones come closer.
+# 1.087 (Johnson and Patel 1999). These cells give a few per cent more.
 #
 #     patchflow check examples/sphere.yaml     # cells and memory, before you spend the time
 #     patchflow run examples/sphere.yaml
