@@ -85,13 +85,15 @@ bool oracle_geometry_build(oracle_geometry *geometry, const oracle_case *descrip
         return false;
     for (int body = 0; body < description->body_count; body++) {
         for (int shift = 0; shift < SHIFTS; shift++) {
-            const int periods[3] = {shift % 3 - 1, shift / 3 % 3 - 1, shift / 9 - 1};
-            oracle_image *image = &geometry->images[geometry->image_count];
-            *image = (oracle_image){description->bodies[body], body, shift != SHIFTS / 2};
-            geometry->image_count += shift_shape(&image->shape, description, periods);
-            if (image->shape.invert && !image->shifted)
-                geometry->background = image;
+            static const int unshifted_last[3] = {-1, 1, 0};
+            const int periods[3] = {unshifted_last[shift % 3], unshifted_last[shift / 3 % 3],
+                                    unshifted_last[shift / 9]};
+            oracle_image image = {description->bodies[body], body};
+            if (shift_shape(&image.shape, description, periods))
+                geometry->images[geometry->image_count++] = image;
         }
+        if (description->bodies[body].invert)
+            geometry->background = &geometry->images[geometry->image_count - 1];
     }
     return true;
 }
@@ -108,17 +110,15 @@ static double margin_of(const oracle_body *shape)
     return shape->invert ? -surface_thickness : surface_thickness;
 }
 
-/* The last body that has the point inside, itself rather than an image; NULL if there is none. */
+/* The last image that has the point inside, or NULL. */
 static const oracle_image *last_around(const oracle_geometry *geometry, const double at[3])
 {
-    const oracle_image *last = NULL;
-    for (int i = 0; i < geometry->image_count; i++) {
+    for (int i = geometry->image_count - 1; i >= 0; i--) {
         const oracle_image *image = &geometry->images[i];
-        if (outside_by(&image->shape, geometry->dimensions, at) <= margin_of(&image->shape) &&
-            (!last || last->body != image->body || last->shifted))
-            last = image;
+        if (outside_by(&image->shape, geometry->dimensions, at) <= margin_of(&image->shape))
+            return image;
     }
-    return last;
+    return NULL;
 }
 
 const oracle_image *oracle_solid_at(const oracle_geometry *geometry, const double at[3])
@@ -193,42 +193,52 @@ static void point_on(const oracle_leg *leg, double t, double at[3])
         at[k] = leg->start[k] + t * leg->step[k];
 }
 
-/* The surface between fluid and solid belongs to the later of the bodies on its two sides. */
-static const oracle_image *surface_between(const oracle_geometry *geometry, const double fluid[3],
-                                           const double solid[3])
+/* The surface at t belongs to the later of the bodies on its two sides. Looking a little to each
+ * side keeps rounding from choosing between two bodies that meet there. */
+static const oracle_image *surface_at(const oracle_geometry *geometry, const oracle_leg *leg,
+                                      double t)
 {
-    const oracle_image *left = last_around(geometry, fluid);
-    const oracle_image *entered = last_around(geometry, solid);
-    if (left && (!entered || left->body > entered->body))
+    double before[3];
+    double after[3];
+    point_on(leg, t - graze, before);
+    point_on(leg, t + graze, after);
+    const oracle_image *left = last_around(geometry, before);
+    const oracle_image *entered = last_around(geometry, after);
+    if (left && left->shape.invert && (!entered || left->body > entered->body))
         return left;
-    return oracle_solid_at(geometry, solid);
+    return oracle_solid_at(geometry, after);
+}
+
+/* Where the leg's first solid stretch starts, or −1. */
+static double first_stretch(const oracle_geometry *geometry, const oracle_leg *leg)
+{
+    const int pieces = split_leg(geometry, leg);
+    double start = -1;
+    for (int piece = 0; piece < pieces; piece++) {
+        const double begin = piece > 0 ? geometry->breaks[piece - 1] : 0;
+        const double end = geometry->breaks[piece];
+        double middle[3];
+        point_on(leg, (begin + end) / 2, middle);
+        if (!oracle_solid_at(geometry, middle))
+            start = -1;
+        else if (start < 0)
+            start = begin;
+        if (start >= 0 && end - start > graze)
+            return start;
+    }
+    return -1;
 }
 
 oracle_hit oracle_first_hit(const oracle_geometry *geometry, const oracle_leg *legs, int leg_count)
 {
-    oracle_hit stretch = {0};
-    double fluid[3];
-    double at[3];
-    point_on(&legs[0], 0, fluid);
-    for (int l = 0; l < leg_count; l++) {
-        const int pieces = split_leg(geometry, &legs[l]);
-        for (int piece = 0; piece < pieces; piece++) {
-            const double begin = piece > 0 ? geometry->breaks[piece - 1] : 0;
-            const double end = geometry->breaks[piece];
-            point_on(&legs[l], (begin + end) / 2, at);
-            if (!oracle_solid_at(geometry, at)) {
-                stretch.image = NULL;
-                point_on(&legs[l], (begin + end) / 2, fluid);
-                continue;
-            }
-            if (!stretch.image)
-                stretch = (oracle_hit){surface_between(geometry, fluid, at), 0.5 * l + begin};
-            if (0.5 * l + end - stretch.fraction >= graze)
-                return stretch;
-        }
+    for (int leg = 0; leg < leg_count; leg++) {
+        const double start = first_stretch(geometry, &legs[leg]);
+        if (start >= 0)
+            return (oracle_hit){surface_at(geometry, &legs[leg], start), 0.5 * leg + start, leg};
     }
-    point_on(&legs[leg_count - 1], 0.5, at);
-    if (leg_count == 1 || !oracle_solid_at(geometry, at))
+    if (leg_count == 1)
         return (oracle_hit){0};
-    return stretch.image ? stretch : (oracle_hit){surface_between(geometry, fluid, at), 1};
+    double end[3];
+    point_on(&legs[1], 0.5, end);
+    return (oracle_hit){oracle_solid_at(geometry, end), 1, 1};
 }

@@ -8,12 +8,11 @@
 typedef struct {
     oracle_body shape;
     int body;
-    bool shifted;
 } oracle_image;
 
 typedef struct {
     int dimensions;
-    oracle_image *images; /* in the order of their bodies */
+    oracle_image *images; /* in the order of their bodies; a body itself follows its copies */
     int image_count;
     const oracle_image *background; /* the last inverted body, or NULL if space starts out fluid */
     double *breaks;                 /* room for all the places where a leg can meet a surface */
@@ -28,6 +27,7 @@ typedef struct {
 typedef struct {
     const oracle_image *image; /* NULL if no body cuts the link */
     double fraction;
+    int leg; /* at the fraction ½, whether that is before or after the link wraps or is mirrored */
 } oracle_hit;
 
 /* False when memory runs out. Either way the caller releases the geometry. */

@@ -76,11 +76,11 @@ static oracle_hit find_hit(const oracle_flow *flow, const oracle_level *level, c
     const oracle_geometry *geometry = &flow->geometry;
     const oracle_image *around_start = oracle_solid_at(geometry, way->legs[0].start);
     if (around_start) /* only a ghost can lie in a body */
-        return (oracle_hit){around_start, 0};
+        return (oracle_hit){around_start, 0, 0};
     if (way->face != ORACLE_NONE)
         return oracle_first_hit(geometry, way->legs, 1);
     const oracle_hit hit = oracle_first_hit(geometry, way->legs, 2);
-    return hit.image ? hit : (oracle_hit){coarse_solid_at(flow, level, way->end), 0.5};
+    return hit.image ? hit : (oracle_hit){coarse_solid_at(flow, level, way->end), 0.5, 1};
 }
 
 /* The array of cuts doubles whenever its count is a power of two. */
@@ -109,7 +109,7 @@ static bool trace_link(const oracle_flow *flow, oracle_level *level, int32_t cel
     }
     oracle_cut cut = {.surface = hit.image ? ORACLE_FACES + hit.image->body : way.face,
                       .fraction = hit.image ? hit.fraction : 0.5};
-    const int leg = cut.fraction > 0.5 ? 1 : 0;
+    const int leg = hit.image ? hit.leg : 0;
     for (int a = 0; a < 3; a++) {
         cut.at[a] = way.legs[leg].start[a] + (cut.fraction - 0.5 * leg) * way.legs[leg].step[a];
         cut.arm[a] = hit.image ? cut.at[a] - hit.image->shape.center[a] : 0;

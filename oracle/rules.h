@@ -16,7 +16,7 @@ double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t 
                           int direction);
 
 /* For walls, inlets and bodies. `from_behind` is the population that arrives along `direction`, or
- * NULL if it has turned round in a ghost. Adds to the flow's loads and leak. */
+ * NULL if it can turn round in a ghost. Adds to the flow's loads and leak. */
 double oracle_wall_rule(oracle_flow *flow, const oracle_level *level, int32_t cell, int direction,
                         const double *from_behind);
 

@@ -135,7 +135,7 @@ static void stream_into_ghost(const oracle_flow *flow, oracle_level *level, int3
 
 /* What comes to a live cell down an uncut link. Away from the rim the exchanges are zero. */
 static double stream_into_live(const oracle_flow *flow, oracle_level *level, int32_t cell,
-                               int direction, bool *turned)
+                               int direction)
 {
     const oracle_link *link = link_behind(flow, level, cell, direction);
     const int32_t source = level->kinds[link->end] == ORACLE_COVERED
@@ -150,18 +150,29 @@ static double stream_into_live(const oracle_flow *flow, oracle_level *level, int
     oracle_level *coarse = level - 1;
     if (mark->exploded_from != ORACLE_NONE)
         coarse->exchanges[mark->exploded_from].sent += level->volume / coarse->volume * value;
-    *turned = mark->turned_at != NULL;
-    return *turned ? value + oracle_wall_gain(flow, level, mark->turned_at) : value;
+    return mark->turned_at ? value + oracle_wall_gain(flow, level, mark->turned_at) : value;
 }
 
-/* What comes to a live cell down a cut link. */
+/* Whether populations that arrive along `direction` come from a ghost where they can turn round. */
+static bool comes_from_turn(const oracle_flow *flow, const oracle_level *level, int32_t cell,
+                            int direction)
+{
+    const oracle_link *link = link_behind(flow, level, cell, direction);
+    if (link->end == ORACLE_NONE || level->kinds[link->end] != ORACLE_GHOST)
+        return false;
+    const int32_t cut = level->links[oracle_slot(flow, link->end, link->direction)].cut;
+    return cut != ORACLE_NONE && !oracle_is_outlet(flow, &level->cuts[cut]);
+}
+
+/* What comes to a live cell down a cut link, once its uncut links have filled in `arriving`. */
 static double bounce_into_live(oracle_flow *flow, oracle_level *level, int32_t cell, int direction,
-                               const double *from_behind)
+                               const double *arriving)
 {
     const int out = flow->lattice.opposite[direction];
     const oracle_link *link = link_behind(flow, level, cell, direction);
     if (oracle_is_outlet(flow, &level->cuts[link->cut]))
         return oracle_outlet_rule(flow, level, cell, out);
+    const double *from_behind = comes_from_turn(flow, level, cell, out) ? NULL : &arriving[out];
     const oracle_exchange *exchanges = &level->exchanges[oracle_slot(flow, cell, 0)];
     return oracle_wall_rule(flow, level, cell, out, from_behind) + exchanges[direction].returned -
            exchanges[out].sent -
@@ -172,16 +183,12 @@ static void update_live(oracle_flow *flow, oracle_level *level, int32_t cell)
 {
     const oracle_lattice *lattice = &flow->lattice;
     double *arriving = &level->next_populations[oracle_slot(flow, cell, 0)];
-    bool turned[ORACLE_MAX_DIRECTIONS] = {false};
     for (int d = 0; d < lattice->directions; d++)
         if (link_behind(flow, level, cell, d)->cut == ORACLE_NONE)
-            arriving[d] = stream_into_live(flow, level, cell, d, &turned[d]);
-    for (int d = 0; d < lattice->directions; d++) {
-        const int out = lattice->opposite[d];
+            arriving[d] = stream_into_live(flow, level, cell, d);
+    for (int d = 0; d < lattice->directions; d++)
         if (link_behind(flow, level, cell, d)->cut != ORACLE_NONE)
-            arriving[d] =
-                bounce_into_live(flow, level, cell, d, turned[out] ? NULL : &arriving[out]);
-    }
+            arriving[d] = bounce_into_live(flow, level, cell, d, arriving);
     oracle_collide(lattice, level->tau, level->acceleration, arriving);
     for (int d = 0; d < lattice->directions; d++)
         arriving[d] -= lattice->weight[d] * flow->excess_density * level->scale;
