@@ -51,7 +51,7 @@ static bool touches_covered(const oracle_flow *flow, const oracle_level *level, 
     for (int i = 0; i < 27; i++) {
         int64_t beside[3] = {position[0] + i % 3 - 1, position[1] + i / 3 % 3 - 1,
                              position[2] + i / 9 - 1};
-        for (int a = 0; a < flow->lattice.dimensions; a++) {
+        for (int a = 0; a < 3 && a < flow->lattice.dimensions; a++) {
             const int64_t length = flow->description.cells[a] << (level - flow->levels);
             if (flow->description.faces[2 * a].type == PF_FACE_PERIODIC)
                 beside[a] = (beside[a] + length) % length;

@@ -349,7 +349,7 @@ static void links_meet_thin_plates_seams_and_corners(void **state)
     oracle_flow *flow = start(&description, at_rest);
     assert_near(fraction_of(flow, 3, 3, 1, 0), 0.3, 2e-9);
     assert_near(fraction_of(flow, 4, 3, -1, 1), 0.3, 2e-9);
-    assert_near(fraction_of(flow, 6, 3, 1, 1), -1, 0);     /* grazes a corner */
+    assert_near(fraction_of(flow, 6, 3, 1, 1), -1, 0);    /* grazes a corner */
     assert_near(fraction_of(flow, 8, 3, -1, 0), 1, 2e-9); /* ends on a surface */
     assert_near(fraction_of(flow, 10, 8, 1, 0), 0.75, 2e-9);
     assert_near(flow->fluid_volume, 144 - 1 - 5, 0);
