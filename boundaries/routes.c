@@ -164,7 +164,7 @@ static pf_status route_wall(const pf_router *router, pf_cell cell, origin *from)
 
 static pf_status route_coalescence(const pf_router *router, pf_coalescence merge)
 {
-    const int ghosts = 1 << router->domain->lattice->dimensions;
+    const int ghosts = pf_ghost_count(router->domain->lattice);
     if (merge.sent_mask == (1 << ghosts) - 1) { /* base and sent cancel */
         merge.base = PF_NO_SLOT;
         merge.sent_mask = 0;

@@ -201,7 +201,9 @@ static stretch stretch_from(const pf_solids *solids, pf_point from, pf_point to,
         const pf_interval inside = pf_shape_intersect(&solid->shape, from, to);
         if (inside.enter >= inside.leave)
             continue;
-        if (start == (solid->invert ? inside.leave : inside.enter))
+        /* Where surfaces meet, the later solid wins, however their crossings round. */
+        if (fabs(start - (solid->invert ? inside.leave : inside.enter)) < GRAZE &&
+            inside.leave - inside.enter > GRAZE)
             piece.surface = solid;
         if (inside.enter > start) {
             piece.end = fmin(piece.end, inside.enter);

@@ -19,7 +19,7 @@ bodies:
 
 refine: # level 2 has 40 cells across the cylinder
   - {level: 1, min: [0.08, 0.08], max: [0.7, 0.33]}
-  - {level: 2, around: cylinder, distance: 0.03}
+  - {level: 2, min: [0.12, 0.12], max: [0.4, 0.28]} # with the near wake, where the vortices form
 
 probes: # on the cylinder's surface
   - {name: front, at: [0.15, 0.2]}

@@ -91,6 +91,11 @@ typedef struct {
  * crosses a patch edge waits in a parcel, which holds one direction of one rim cell's 2^D ghosts,
  * x fastest. */
 
+PF_INLINE int pf_ghost_count(const pf_lattice *lattice)
+{
+    return 1 << lattice->dimensions;
+}
+
 /* Fills a parcel from a rim cell. An axis without a neighbour has `center` in its place. */
 typedef struct {
     pf_slot center;

@@ -24,7 +24,7 @@ PF_INLINE void pf_relax_bgk(const pf_lattice *lattice, const pf_fluid *fluid, pf
         odd[a] = relaxed + force;
         even[a] = fmaf(2.0F - 0.5F * omega, force, relaxed);
         base = fmaf(-1.5F * u[a], even[a], base);
-        m->momentum[a] += force;
+        m->momentum[a] = pf_push(m->momentum[a], force);
     }
     m->density += fluid->source;
 

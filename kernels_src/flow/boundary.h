@@ -52,7 +52,7 @@ PF_INLINE float pf_wall_link(const pf_lattice *lattice, const pf_boundary_argume
         pf_exchange_momentum(lattice, link, velocity, leaving, arriving, term, exchange);
     if (!link->coalesced)
         return arriving;
-    const float repeated = (float)link->unturned / (float)(1 << lattice->dimensions);
+    const float repeated = (float)link->unturned / (float)pf_ghost_count(lattice);
     return pf_load(delivered) + (arriving - repeated * term);
 }
 

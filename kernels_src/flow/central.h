@@ -80,7 +80,7 @@ PF_INLINE void pf_relax_central(const pf_lattice *lattice, const pf_fluid *fluid
     PF_UNROLL
     for (int a = 0; a < lattice->dimensions; a++) {
         u[a] += fluid->acceleration[a];
-        m->momentum[a] = fmaf(inertia, fluid->acceleration[a], m->momentum[a]);
+        m->momentum[a] = pf_push(m->momentum[a], inertia * fluid->acceleration[a]);
         pressure[a] = fmaf(inertia, 1.0F / 3, stress[a][a]);
         m->sum[2 * a + 1] = fmaf(m->momentum[a], u[a], fmaf(m->density, 1.0F / 3, stress[a][a]));
     }

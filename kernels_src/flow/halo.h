@@ -23,7 +23,7 @@ PF_INLINE void pf_explode_item(const pf_lattice *lattice, const pf_explode_argum
 
     /* Ghosts that wait a fine step are half a link behind those that lead. Second order needs that
      * taken out of their offsets, in a way that keeps the mean. */
-    const int ghosts = 1 << lattice->dimensions;
+    const int ghosts = pf_ghost_count(lattice);
     const float lag = 0.5F * pf_along(lattice, direction, slope);
     int leading = 0;
     PF_UNROLL
@@ -46,9 +46,10 @@ PF_INLINE float pf_parcel_sum(const pf_lattice *lattice, const float *parcels, u
                               unsigned mask)
 {
     const float *values = parcels + ((int64_t)parcel << lattice->dimensions);
+    const int ghosts = pf_ghost_count(lattice);
     float sum = 0;
     PF_UNROLL
-    for (int ghost = 0; ghost < 1 << lattice->dimensions; ghost++)
+    for (int ghost = 0; ghost < ghosts; ghost++)
         if (mask >> ghost & 1)
             sum += values[ghost];
     return sum;
@@ -63,7 +64,7 @@ PF_INLINE void pf_coalesce(const pf_lattice *lattice, const pf_halo_arguments *a
     const float gain = pf_parcel_sum(lattice, parcels, entry->returned, entry->returned_mask) -
                        pf_parcel_sum(lattice, parcels, entry->sent, entry->sent_mask);
     pf_store(arguments->destination + pf_slot_index(entry->to),
-             base + gain * (1.0F / (float)(1 << lattice->dimensions)));
+             base + gain * (1.0F / (float)pf_ghost_count(lattice)));
 }
 
 PF_INLINE void pf_cross(const pf_halo_arguments *arguments, int64_t item)

@@ -40,6 +40,15 @@ PF_INLINE float pf_flow_velocity(const pf_fluid *fluid, const pf_moments *m, int
     return m->momentum[axis] / pf_inertia(fluid, m->density) - 0.5F * fluid->acceleration[axis];
 }
 
+/* momentum + force. A constant force would round the same way in every cell and step, which costs
+ * 1 % at an acceleration of 2e-7. The rounding error of a product dithers that away; being under
+ * half a unit in the last place, it does nothing when there is no force. */
+PF_INLINE float pf_push(float momentum, float force)
+{
+    const float scale = 0.9618034F;
+    return momentum + (force + fmaf(momentum, scale, -(momentum * scale)));
+}
+
 /* Any non-finite population makes the density non-finite. */
 PF_INLINE bool pf_is_sound(float density)
 {

@@ -7,7 +7,8 @@ static double error_of(const char *name, double got, double published)
     return error;
 }
 
-/* The inflow rises over ten diameters of flow. Callers halve the lattice speed with the cell. */
+/* The finest level holds the near wake, where the vortices form. The inflow rises over ten
+ * diameters of flow. Callers halve the lattice speed with the cell. */
 static pf_simulation *start_channel(int across, double lattice_speed, double speed,
                                     double diameters)
 {
@@ -20,7 +21,7 @@ static pf_simulation *start_channel(int across, double lattice_speed, double spe
         "bodies: [{name: cylinder, shape: circle, center: [0.2, 0.2], radius: 0.05}]\n"
         "refine:\n"
         "  - {level: 1, min: [0.08, 0.08], max: [0.7, 0.33]}\n"
-        "  - {level: 2, around: cylinder, distance: 0.03}\n"
+        "  - {level: 2, min: [0.12, 0.12], max: [0.4, 0.28]}\n"
         "probes: [{name: front, at: [0.15, 0.2]}, {name: back, at: [0.25, 0.2]}]\n"
         "numerics: {equilibrium: incompressible}\noutput: {sample_every_steps: 1}\n",
         0.4 / across, speed, diameters * 0.1 / speed, lattice_speed, speed, speed);

@@ -84,6 +84,17 @@ pf_totals totals_of(pf_simulation *simulation)
     return totals;
 }
 
+pf_populations populations_of(pf_simulation *simulation, int level, pf_population_form form)
+{
+    const pf_plan *plan = pf_simulation_plan(simulation);
+    pf_populations read = {level, form, pf_plan_level(plan, level)->bounds, 0, NULL};
+    read.count = (size_t)(pf_plan_describe(plan)->directions * read.box.size[0] * read.box.size[1] *
+                          read.box.size[2]);
+    read.values = test_malloc(read.count * sizeof *read.values);
+    assert_ok(pf_simulation_read_populations(simulation, &read));
+    return read;
+}
+
 state_hash hash_of(pf_simulation *simulation)
 {
     state_hash hash;

@@ -6,6 +6,12 @@
 
 #define FORMAT(first) __attribute__((format(printf, first, (first) + 1)))
 
+#define PERIODIC_X "x_min: periodic, x_max: periodic"
+#define PERIODIC_Y "y_min: periodic, y_max: periodic"
+#define PERIODIC_Z "z_min: periodic, z_max: periodic"
+#define PERIODIC_2D "faces: {" PERIODIC_X ", " PERIODIC_Y "}\n"
+#define PERIODIC_3D "faces: {" PERIODIC_X ", " PERIODIC_Y ", " PERIODIC_Z "}\n"
+
 /* The case is called "t.yaml". */
 pf_status try_plan(pf_plan **plan, const char *text);
 pf_plan *plan_of(const char *format, ...) FORMAT(1);
@@ -22,6 +28,9 @@ void run_to_end(pf_simulation *simulation);
 pf_force force_of(const pf_simulation *simulation, const char *body);
 pf_probe probe_of(const pf_simulation *simulation, const char *probe);
 pf_totals totals_of(pf_simulation *simulation);
+
+/* A level's populations over its bounds. The caller frees the values with test_free. */
+pf_populations populations_of(pf_simulation *simulation, int level, pf_population_form form);
 
 typedef struct {
     char text[PF_HASH_TEXT_SIZE];
