@@ -15,6 +15,7 @@ typedef struct {
     const pf_level_record *record;
     const pf_balance *balance;
     pf_clock *clock;
+    int64_t count;         /* of blocks */
     int32_t exceeds_cache; /* lets the CPU write past its caches */
 } pf_step_arguments;
 

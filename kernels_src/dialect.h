@@ -18,6 +18,11 @@ typedef unsigned long long uint64_t;
 #define PF_UNROLL _Pragma("unroll")
 #define PF_ROLLED _Pragma("unroll 1")
 
+PF_INLINE uint32_t pf_float_bits(float value)
+{
+    return __float_as_uint(value);
+}
+
 PF_INLINE uint64_t pf_double_bits(double value)
 {
     return (uint64_t)__double_as_longlong(value);
@@ -56,6 +61,13 @@ PF_INLINE void pf_atomic_min(uint64_t *least, uint64_t value)
 #else
 #define PF_UNROLL _Pragma("GCC unroll 32")
 #endif
+
+PF_INLINE uint32_t pf_float_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
 
 PF_INLINE uint64_t pf_double_bits(double value)
 {

@@ -20,7 +20,7 @@ static void read_run(const pf_live_run *run, void *context)
         float f[PF_MAX_DIRECTIONS] = {0};
         for (int q = 0; q < lattice->directions; q++)
             f[q] = pf_load(run->values + q * run->stride + i);
-        pf_moments m;
+        pf_moments m = {0};
         pf_moments_take(lattice, f, &m);
         if (wanted->pressure)
             wanted->pressure[first + i] = (double)m.density / (3 * record->to_lattice_pressure);

@@ -40,6 +40,7 @@ static pf_step_arguments bind_step(const binding *at)
                                .record = at->own[PF_ARRAY_RECORD],
                                .balance = at->shared[PF_ARRAY_BALANCE],
                                .clock = at->shared[PF_ARRAY_CLOCK],
+                               .count = at->stage->items,
                                .exceeds_cache = at->level->info.device_bytes > CACHED_BYTES};
 }
 

@@ -80,11 +80,12 @@ static void exchange_run(const pf_live_run *run, void *context)
         float *dense = job->dense->values + q * pf_box_cells(box) + pf_box_index(box, run->first);
         pf_stored *stored = run->values + q * run->stride;
         const double offset = offset_of(job->lattice, job->dense, q);
-        for (int i = 0; i < run->length; i++) {
+        for (int i = 0; i < run->length; i++) { /* without an offset, even a zero keeps its sign */
             if (job->upload)
-                pf_store(stored + i, (float)((double)dense[i] - offset));
+                pf_store(stored + i, offset == 0 ? dense[i] : (float)((double)dense[i] - offset));
             else
-                dense[i] = (float)((double)pf_load(stored + i) + offset);
+                dense[i] = offset == 0 ? pf_load(stored + i)
+                                       : (float)((double)pf_load(stored + i) + offset);
         }
     }
 }

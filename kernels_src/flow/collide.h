@@ -17,9 +17,18 @@ PF_INLINE bool pf_collide(const pf_lattice *lattice, pf_collision collision, con
     pf_moments m = {{0}, {0}, 0, {0}};
     pf_moments_take(lattice, f, &m);
     const bool sound = pf_is_sound(m.density);
+
+    /* A quiet cell relaxes all the way to rest. */
+    const bool quiet = pf_is_quiet(lattice, f);
+    pf_fluid own = *fluid;
+    own.omega = quiet ? 1.0F : fluid->omega;
+    m.density = quiet ? 0.0F : m.density;
+    PF_UNROLL
+    for (int a = 0; a < lattice->dimensions; a++)
+        m.momentum[a] = quiet ? 0.0F : m.momentum[a];
 #define PF_RELAX(name, unused)                                                                     \
     if (collision == PF_COLLISION_##name)                                                          \
-        pf_relax_##name(lattice, fluid, &m);
+        pf_relax_##name(lattice, &own, &m);
     PF_COLLISIONS(PF_RELAX, )
 #undef PF_RELAX
     pf_moments_give(lattice, &m, f);

@@ -1,191 +1,232 @@
-/* The CPU's kernels over blocks. A block is stepped in strips of whole rows: each is pulled into a
- * tile that stays in the first-level cache, collided there at unit stride, and stored. */
+/* The CPU's kernels over blocks. A block is stepped in strips. Each is pulled into a tile and
+ * collided there a cache line at a time. Meanwhile the strip before it is stored and a later block
+ * is prefetched, both in address order, so that memory and arithmetic are busy together. */
 #include "kernels_src/flow/host.h"
 
 #include "kernels_src/flow/cells.h"
+#include "kernels_src/flow/host_pull.h"
 
 #ifdef __x86_64__
-#include <xmmintrin.h>
+#include <immintrin.h>
 #endif
 
-enum {
-    STRIP_CELLS = 256, /* at least a block's longest side */
-    LANES = 16,        /* of the widest vector */
-    CHUNK = 8
-};
+enum { LINE = PF_LINE_CELLS, ALL_LINES = PF_MAX_DIRECTIONS * PF_STRIP_CELLS, BLOCKS_AHEAD = 2 };
 
-/* The padding keeps the directions in different cache sets. */
+/* A strip of cells in its tile. */
 typedef struct {
-    _Alignas(64) float f[PF_MAX_DIRECTIONS][STRIP_CELLS + LANES];
-    _Alignas(64) int32_t sound[STRIP_CELLS];
-} tile;
-
-typedef struct {
+    pf_tile *tile;
     int64_t block;
-    int first_row;
-    int rows;
-} strip;
+    int first; /* cell of the block */
+    int count;
+    int block_cells;
+    pf_stored *own;        /* the cells' slots in direction 0 */
+    const uint32_t *words; /* or NULL */
+    bool bypass;           /* whether to store past the caches */
+    int stored_direction;  /* how far the storing has come */
+    int stored_cells;
+} batch;
 
-typedef struct {
-    int x, y, z, cells;
-} block_shape;
-
-PF_INLINE void load_run(float *restrict to, const pf_stored *restrict from, int count)
+/* For up to a line of cells: takes what the halo and boundary stages delivered, makes dead cells
+ * NaN as they began, and returns a bit for each live cell. */
+static uint32_t apply_words(const batch *cells, int at, int count)
 {
-    int i = 0;
-    for (; i + CHUNK <= count; i += CHUNK) {
-        PF_UNROLL
-        for (int k = 0; k < CHUNK; k++)
-            to[i + k] = pf_load(from + i + k);
-        __asm__(""); /* keeps the compiler from turning these short loops into calls of memcpy */
-    }
-    for (; i < count; i++) {
-        to[i] = pf_load(from + i);
-        __asm__("");
-    }
-}
-
-/* Pulls rows that lie in one plane of one block as a single shifted run, and then mends the column
- * that comes from the block beside it. */
-PF_INLINE void pull_rows(const pf_lattice *lattice, const pf_step_arguments *arguments,
-                         block_shape shape, const int32_t *beside, int q, int from_row, int rows,
-                         float *to)
-{
-    const int shift = lattice->velocity[q][0];
-    const int64_t block_size = (int64_t)lattice->directions * shape.cells;
-    const pf_stored *first = arguments->source + (q * shape.cells + from_row * shape.x);
-    load_run(to, first + beside[0] * block_size - shift, rows * shape.x);
-    if (shift == 0)
-        return;
-    const pf_stored *column = first + beside[-shift] * block_size + (shift > 0 ? shape.x - 1 : 0);
-    float *mended = to + (shift > 0 ? 0 : shape.x - 1);
-    for (ptrdiff_t row = 0; row < rows; row++)
-        mended[row * shape.x] = pf_load(column + row * shape.x);
-}
-
-/* Pulls direction q for rows y <= row < y + rows of plane z. */
-PF_INLINE void pull_plane(const pf_lattice *lattice, const pf_step_arguments *arguments,
-                          block_shape shape, const int32_t *neighbours, int q, int y, int z,
-                          int rows, float *to)
-{
-    const int *c = lattice->velocity[q];
-    const int layer = z - c[2] < 0 ? -1 : z - c[2] >= shape.z ? 1 : 0;
-    const int plane = (z - c[2] - layer * shape.z) * shape.y;
-    const int below = c[1] > 0 && y == 0;
-    const int above = c[1] < 0 && y + rows == shape.y;
-    if (below)
-        pull_rows(lattice, arguments, shape, neighbours + pf_neighbour_index(lattice, 0, -1, layer),
-                  q, plane + shape.y - 1, 1, to);
-    pull_rows(lattice, arguments, shape, neighbours + pf_neighbour_index(lattice, 0, 0, layer), q,
-              plane + y + below - c[1], rows - below - above, to + (ptrdiff_t)below * shape.x);
-    if (above)
-        pull_rows(lattice, arguments, shape, neighbours + pf_neighbour_index(lattice, 0, 1, layer),
-                  q, plane, 1, to + (ptrdiff_t)(rows - 1) * shape.x);
-}
-
-PF_INLINE void pull_strip(const pf_lattice *lattice, const pf_step_arguments *arguments,
-                          block_shape shape, strip part, tile *work)
-{
-    const int32_t *neighbours =
-        arguments->blocks.neighbours + part.block * pf_neighbour_count(lattice);
-    for (int done = 0; done < part.rows;) {
-        const int y = (part.first_row + done) % shape.y;
-        const int z = (part.first_row + done) / shape.y;
-        const int rows = part.rows - done < shape.y - y ? part.rows - done : shape.y - y;
-        PF_UNROLL
-        for (int q = 0; q < lattice->directions; q++)
-            pull_plane(lattice, arguments, shape, neighbours, q, y, z, rows,
-                       work->f[q] + (ptrdiff_t)done * shape.x);
-        done += rows;
-    }
-}
-
-/* Takes what the halo and boundary stages delivered, and makes dead cells NaN. */
-static void apply_words(const uint32_t *words, const pf_stored *own, int block_cells, int count,
-                        tile *work)
-{
-    for (int i = 0; i < count; i++) {
-        if (words[i] == PF_DEAD_CELL) {
-            work->f[0][i] = NAN;
+    uint32_t live = 0;
+    for (int i = at; i < at + count; i++) {
+        if (cells->words[i] == PF_DEAD_CELL) {
+            cells->tile->f[0][i] = NAN;
             continue;
         }
-        for (uint32_t left = words[i]; left != 0; left &= left - 1) {
+        live |= 1U << (i - at);
+        for (uint32_t left = cells->words[i]; left != 0; left &= left - 1) {
             const int q = __builtin_ctz(left);
-            work->f[q][i] = pf_load(own + (ptrdiff_t)q * block_cells + i);
+            cells->tile->f[q][i] = pf_load(cells->own + q * cells->block_cells + i);
         }
     }
+    return live;
 }
 
-PF_INLINE int count_dead(const uint32_t *words, int count)
+PF_INLINE bool all_words_are(const uint32_t *words, int count, uint32_t word)
 {
-    int dead = 0;
+    uint32_t differences = 0;
     for (int i = 0; i < count; i++)
-        dead += words[i] == PF_DEAD_CELL;
-    return dead;
+        differences |= words[i] ^ word;
+    return differences == 0;
 }
 
-/* Returns the number of sound cells. */
-PF_INLINE int collide_strip(const pf_lattice *lattice, pf_collision collision, pf_fluid fluid,
-                            int count, tile *work)
+/* Returns a bit for each sound cell. */
+PF_INLINE uint32_t collide_line(const pf_lattice *lattice, pf_collision collision,
+                                const pf_fluid *fluid, pf_tile *tile, int at)
 {
-    int sound = 0;
-    for (int i = 0; i < count; i++) {
-        float f[PF_MAX_DIRECTIONS];
+    static const uint32_t bits[LINE] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                        256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    uint32_t sound = 0;
+    for (ptrdiff_t i = 0; i < LINE; i++) {
+        float f[PF_MAX_DIRECTIONS] = {0};
         PF_UNROLL
         for (int q = 0; q < lattice->directions; q++)
-            f[q] = work->f[q][i];
-        work->sound[i] = pf_collide(lattice, collision, &fluid, f);
-        sound += work->sound[i];
+            f[q] = tile->f[q][at + i];
+        sound |= bits[i] & (0 - (uint32_t)pf_collide(lattice, collision, fluid, f));
         PF_UNROLL
         for (int q = 0; q < lattice->directions; q++)
-            work->f[q][i] = f[q];
+            tile->f[q][at + i] = f[q];
     }
     return sound;
 }
 
-/* Whole cache lines that are written past the caches need not be read first. */
-PF_INLINE void store_run(pf_stored *restrict to, const float *restrict from, int count, bool bypass)
+PF_INLINE void store_run(pf_stored *restrict to, const float *restrict from, int count)
 {
-#ifdef __x86_64__
-    if (bypass && count % LANES == 0 && (uintptr_t)to % 64 == 0) {
-        for (int i = 0; i < count; i += LANES) {
-            PF_UNROLL
-            for (int k = 0; k < LANES; k += 4)
-                _mm_stream_ps(to + i + k, _mm_load_ps(from + i + k));
-        }
-        return;
+    for (int i = 0; i < count; i += LINE) {
+        PF_UNROLL
+        for (int k = 0; k < LINE; k++)
+            pf_store(to + i + k, from[i + k]);
+        __asm__(""); /* keeps the compiler from turning this short loop into a call of memcpy */
     }
-#endif
-    (void)bypass;
-    for (int i = 0; i < count; i++)
-        pf_store(to + i, from[i]);
 }
 
-PF_INLINE void step_strip(const pf_lattice *lattice, pf_collision collision,
-                          const pf_step_arguments *arguments, block_shape shape, strip part,
-                          tile *work)
+/* Whole cache lines that are written past the caches need not be read first. */
+#ifdef __x86_64__
+#define CAN_BYPASS __builtin_cpu_supports("avx")
+__attribute__((target("avx"))) static inline void bypass_run(pf_stored *to, const float *from,
+                                                             int count)
 {
-    const int first = part.first_row * shape.x;
-    const int count = part.rows * shape.x;
-    const int64_t set = arguments->blocks.word_sets[part.block];
-    const uint32_t *words = set < 0 ? NULL : arguments->blocks.words + set * shape.cells + first;
-    const int live = words ? count - count_dead(words, count) : count;
+    for (int i = 0; i < count; i += LINE) {
+        _mm256_stream_ps(to + i, _mm256_load_ps(from + i));
+        _mm256_stream_ps(to + i + LINE / 2, _mm256_load_ps(from + i + LINE / 2));
+    }
+}
+#else
+#define CAN_BYPASS false
+#define bypass_run store_run
+#endif
+
+/* Stores up to this many more lines of a collided strip. */
+PF_INLINE void store_lines(const pf_lattice *lattice, batch *done, int lines)
+{
+    while (lines > 0 && done->stored_direction < lattice->directions) {
+        pf_stored *to = done->own + done->stored_direction * done->block_cells;
+        const float *from = done->tile->f[done->stored_direction];
+        int i = done->stored_cells;
+        const int whole = (done->count - i) / LINE < lines ? (done->count - i) / LINE : lines;
+        if (done->bypass)
+            bypass_run(to + i, from + i, whole * LINE);
+        else
+            store_run(to + i, from + i, whole * LINE);
+        i += whole * LINE;
+        lines -= whole;
+        done->stored_cells = i;
+        if (i + LINE <= done->count)
+            return;
+        for (; i < done->count; i++)
+            pf_store(to + i, from[i]);
+        done->stored_cells = 0;
+        done->stored_direction++;
+    }
+}
+
+PF_INLINE void step_line(const pf_lattice *lattice, pf_collision collision,
+                         const pf_step_arguments *arguments, const pf_fluid *fluid,
+                         const batch *cells, int at)
+{
+    const int count = cells->count - at < LINE ? cells->count - at : LINE;
+    const bool plain =
+        !cells->words || (count == LINE && all_words_are(cells->words + at, LINE, 0));
+    const uint32_t live = plain ? (1U << count) - 1 : apply_words(cells, at, count);
     if (live == 0)
         return;
+    for (int q = 0; count < LINE && q < lattice->directions; q++)
+        memset(&cells->tile->f[q][cells->count], 0, LINE * sizeof(float));
+    const uint32_t faulty = live & ~collide_line(lattice, collision, fluid, cells->tile, at);
+    if (faulty != 0)
+        pf_report_cell(&arguments->blocks, cells->block, cells->first + at + __builtin_ctz(faulty),
+                       arguments->clock);
+}
 
-    pf_stored *own =
-        arguments->destination + part.block * lattice->directions * shape.cells + first;
-    pull_strip(lattice, arguments, shape, part, work);
-    if (words)
-        apply_words(words, own, shape.cells, count, work);
-    if (collide_strip(lattice, collision, pf_step_fluid(arguments), count, work) != live) {
-        for (int i = 0; i < count; i++)
-            if (!work->sound[i] && !(words && words[i] == PF_DEAD_CELL))
-                pf_report_cell(&arguments->blocks, part.block, first + i, arguments->clock);
-    }
+/* One thread's way through its blocks. */
+typedef struct {
+    const pf_step_arguments *arguments;
+    pf_sides shape;
+    pf_fluid fluid;
+    pf_surroundings around;
+    pf_surroundings around_next;
+    batch done; /* collided, and still to be stored */
+    pf_tile tiles[2];
+} sweep;
+
+PF_INLINE void prefetch_lines(const pf_lattice *lattice, const sweep *pass, const batch *cells,
+                              int at)
+{
+    const int64_t cell = (cells->block + BLOCKS_AHEAD) * cells->block_cells + cells->first + at;
+    const pf_stored *ahead = pass->arguments->source + cell * lattice->directions;
+    PF_UNROLL
     for (int q = 0; q < lattice->directions; q++)
-        store_run(own + (ptrdiff_t)q * shape.cells, work->f[q], count,
-                  arguments->exceeds_cache && !words);
+        __builtin_prefetch(ahead + q * LINE, 0, 2);
+}
+
+PF_INLINE batch batch_of(const pf_lattice *lattice, sweep *pass, int64_t block, pf_strip strip)
+{
+    const pf_step_arguments *arguments = pass->arguments;
+    const int cells = pass->shape.x * pass->shape.y * pass->shape.z;
+    const int first = (strip.z * pass->shape.y + strip.y) * pass->shape.x;
+    const int64_t set = arguments->blocks.word_sets[block];
+    return (batch){.tile = &pass->tiles[pass->done.tile == &pass->tiles[0]],
+                   .block = block,
+                   .first = first,
+                   .count = strip.planes * strip.rows * pass->shape.x,
+                   .block_cells = cells,
+                   .own = arguments->destination + block * lattice->directions * cells + first,
+                   .words = set < 0 ? NULL : arguments->blocks.words + set * cells + first,
+                   .bypass = CAN_BYPASS && arguments->exceeds_cache && (cells | first) % LINE == 0};
+}
+
+PF_INLINE void step_strip(const pf_lattice *lattice, pf_collision collision, sweep *pass,
+                          int64_t block, pf_strip strip)
+{
+    const pf_step_arguments *arguments = pass->arguments;
+    const batch cells = batch_of(lattice, pass, block, strip);
+    if (cells.words && all_words_are(cells.words, cells.count, PF_DEAD_CELL))
+        return;
+    pf_pull_strip(lattice, &pass->around, pass->shape, strip, cells.tile);
+
+    const bool prefetch = arguments->exceeds_cache && block + BLOCKS_AHEAD < arguments->count;
+    batch done = pass->done;
+    int plane = strip.y == 0 ? 0 : strip.planes;
+    for (int at = 0; at < cells.count; at += LINE) {
+        if (prefetch)
+            prefetch_lines(lattice, pass, &cells, at);
+        if (prefetch && plane < strip.planes && at >= plane * pass->shape.x * pass->shape.y)
+            pf_prefetch_borders(lattice, &pass->around_next, pass->shape, strip.z + plane++);
+        store_lines(lattice, &done, lattice->directions);
+        step_line(lattice, collision, arguments, &pass->fluid, &cells, at);
+    }
+    store_lines(lattice, &done, ALL_LINES);
+    pass->done = cells;
+}
+
+PF_INLINE void look_around(const pf_lattice *lattice, const sweep *pass, int64_t block,
+                           pf_surroundings *around)
+{
+    const int count = pf_neighbour_count(lattice);
+    const int64_t size =
+        (int64_t)lattice->directions * pass->shape.x * pass->shape.y * pass->shape.z;
+    for (int k = 0; k < count; k++)
+        around->blocks[k] =
+            pass->arguments->source + pass->arguments->blocks.neighbours[block * count + k] * size;
+}
+
+PF_INLINE void step_block(const pf_lattice *lattice, pf_collision collision, sweep *pass,
+                          int64_t block)
+{
+    const pf_sides shape = pass->shape;
+    const int rows = PF_STRIP_CELLS / shape.x;
+    const int planes = rows < shape.y ? 1 : rows / shape.y;
+    look_around(lattice, pass, block, &pass->around);
+    look_around(lattice, pass, block + 1 < pass->arguments->count ? block + 1 : block,
+                &pass->around_next);
+    for (int z = 0; z < shape.z; z += planes)
+        for (int y = 0; y < shape.y; y += rows)
+            step_strip(lattice, collision, pass, block,
+                       (pf_strip){y, shape.y - y < rows ? shape.y - y : rows, z,
+                                  shape.z - z < planes ? shape.z - z : planes});
 }
 
 /* A block belongs to the range that holds its first group. */
@@ -198,17 +239,14 @@ PF_INLINE void step_groups(const pf_lattice *lattice, pf_collision collision,
                            const pf_step_arguments *arguments, int64_t first, int64_t end)
 {
     const pf_block_tables *blocks = &arguments->blocks;
-    const int32_t *sides = blocks->shape;
-    const block_shape shape = {sides[0], sides[1], sides[2], sides[0] * sides[1] * sides[2]};
-    const int rows = shape.y * shape.z;
-    const int strip_rows = STRIP_CELLS / shape.x;
-    tile work;
-    for (int64_t block = block_from(first, blocks); block < block_from(end, blocks); block++) {
-        for (int row = 0; row < rows; row += strip_rows) {
-            const strip part = {block, row, rows - row < strip_rows ? rows - row : strip_rows};
-            step_strip(lattice, collision, arguments, shape, part, &work);
-        }
-    }
+    sweep pass; /* its tiles are written before they are read */
+    pass.arguments = arguments;
+    pass.shape = (pf_sides){blocks->shape[0], blocks->shape[1], blocks->shape[2]};
+    pass.fluid = pf_step_fluid(arguments);
+    pass.done = (batch){.stored_direction = lattice->directions};
+    for (int64_t block = block_from(first, blocks); block < block_from(end, blocks); block++)
+        step_block(lattice, collision, &pass, block);
+    store_lines(lattice, &pass.done, ALL_LINES);
 #ifdef __x86_64__
     _mm_sfence();
 #endif

@@ -13,20 +13,29 @@ typedef struct {
     float momentum[3];
 } pf_moments;
 
+/* Of all pairs. Three chains of additions run side by side, where one would stall a CPU. */
+PF_INLINE float pf_sum_of_pairs(const pf_lattice *lattice, const pf_moments *m)
+{
+    float chains[3] = {-0.0F, -0.0F, -0.0F};
+    PF_UNROLL
+    for (int q = 1; q < lattice->directions; q += 2)
+        chains[q % 3] += m->sum[q];
+    return chains[0] + chains[2] + chains[1];
+}
+
 PF_INLINE void pf_moments_take(const pf_lattice *lattice, const float *f, pf_moments *m)
 {
-    m->density = f[0];
     m->momentum[0] = m->momentum[1] = m->momentum[2] = -0.0F;
     PF_UNROLL
     for (int q = 1; q < lattice->directions; q += 2) {
         m->sum[q] = f[q] + f[q + 1];
         m->difference[q] = f[q] - f[q + 1];
-        m->density += m->sum[q];
         PF_UNROLL
         for (int a = 0; a < lattice->dimensions; a++)
             m->momentum[a] =
                 pf_add_signed(m->momentum[a], lattice->velocity[q][a], m->difference[q]);
     }
+    m->density = f[0] + pf_sum_of_pairs(lattice, m);
 }
 
 PF_INLINE float pf_inertia(const pf_fluid *fluid, float density)
@@ -55,10 +64,14 @@ PF_INLINE bool pf_is_sound(float density)
     return (density > -1.0F) & (density < 3e38F);
 }
 
-/* Zeroes what is below 2^−60, whose products would be subnormal and slow on a CPU. */
-PF_INLINE float pf_flush(float value)
+/* Whether all populations are below 2^−63, where their products are subnormal and slow on a CPU. */
+PF_INLINE bool pf_is_quiet(const pf_lattice *lattice, const float *f)
 {
-    return fabsf(value) < 8.673617379884035e-19F ? 0.0F : value;
+    uint32_t bits = 0;
+    PF_UNROLL
+    for (int q = 0; q < lattice->directions; q++)
+        bits |= pf_float_bits(f[q]);
+    return (bits & 0x60000000U) == 0; /* the exponent's two highest */
 }
 
 /* Builds the populations from all sums and the diagonal differences. The rest population and the
@@ -74,15 +87,13 @@ PF_INLINE void pf_moments_give(const pf_lattice *lattice, pf_moments *m, float *
             left = pf_add_signed(left, -lattice->velocity[q][a], m->difference[q]);
         m->difference[2 * a + 1] = left;
     }
-    float rest = m->density;
+    f[0] = m->density - pf_sum_of_pairs(lattice, m);
     PF_UNROLL
     for (int q = 1; q < lattice->directions; q += 2) {
         const float half = 0.5F * m->sum[q];
-        rest -= m->sum[q];
-        f[q] = pf_flush(fmaf(0.5F, m->difference[q], half));
-        f[q + 1] = pf_flush(fmaf(-0.5F, m->difference[q], half));
+        f[q] = fmaf(0.5F, m->difference[q], half);
+        f[q + 1] = fmaf(-0.5F, m->difference[q], half);
     }
-    f[0] = pf_flush(rest);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Every instruction set that this CPU has gives the same bits, and none stores a subnormal. */
+/* The CPU's kernels: one result from every instruction set, and no slow subnormal numbers. */
 #include "engine/simulation/simulation.h"
 #include "tests/support/random_case.h"
 
@@ -35,26 +35,33 @@ static void all_sets_agree(void **state)
     }
 }
 
-static void a_dying_wave_ends_at_zero(void **state)
+static int count_not_zero(const char *collision, const char *speed)
 {
-    (void)state;
     pf_simulation *simulation =
-        start_flow("units: lattice\ndomain: {size: [2, 4]}\nfluid: {viscosity: 0.1667}\n"
-                   "initial: {velocity: [1e-3, 0]}\nfaces: {" PERIODIC_X "}\n");
-    for (int round = 0; round < 40; round++) {
-        assert_ok(pf_simulation_step(simulation, 25));
-        const pf_populations now = populations_of(simulation, 0, PF_POPULATIONS_DEVIATION);
-        for (size_t i = 0; i < now.count; i++)
-            assert_true(now.values[i] == 0 || fabsf(now.values[i]) >= 0x1p-60F);
-        test_free(now.values);
-    }
-    assert_near(totals_of(simulation).momentum[0], 0, 1e-12);
+        start_flow("units: lattice\ndomain: {size: [2, 4]}\nfluid: {viscosity: 0.01}\n"
+                   "numerics: {collision: %s}\ninitial: {velocity: [%s, 0]}\n",
+                   collision, speed);
+    assert_ok(pf_simulation_step(simulation, 300));
+    const pf_populations now = populations_of(simulation, 0, PF_POPULATIONS_DEVIATION);
+    int count = 0;
+    for (size_t i = 0; i < now.count; i++)
+        count += now.values[i] != 0;
+    test_free(now.values);
     pf_simulation_destroy(simulation);
+    return count;
+}
+
+static void a_dying_flow_ends_at_zero_before_it_turns_subnormal(void **state)
+{
+    assert_int_equal(count_not_zero(*state, "1e-18"), 0);
+    assert_true(count_not_zero(*state, "1e-9") > 0);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(all_sets_agree),
-                                       cmocka_unit_test(a_dying_wave_ends_at_zero)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(all_sets_agree),
+        cmocka_unit_test_prestate(a_dying_flow_ends_at_zero_before_it_turns_subnormal, "central"),
+        cmocka_unit_test_prestate(a_dying_flow_ends_at_zero_before_it_turns_subnormal, "bgk")};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
