@@ -40,7 +40,7 @@ static double weight_of(span signal, int index)
 
 static void evaluate_basis(double place, double periods, double basis[MOST_TERMS])
 {
-    const double complex turn = cexp(CMPLX(0, 2 * M_PI * periods * place));
+    const double complex turn = cexp((double complex)I * 2 * M_PI * periods * place);
     double complex harmonic = turn;
     basis[0] = 1;
     basis[1] = place;
@@ -104,7 +104,8 @@ static void transform(span signal, int first, int stride, double complex *spectr
     transform(signal, first, 2 * stride, spectrum);
     transform(signal, first + stride, 2 * stride, spectrum + half);
     for (int bin = 0; bin < half; bin++) {
-        const double complex odd = cexp(CMPLX(0, -M_PI * bin / half)) * spectrum[bin + half];
+        const double complex odd =
+            cexp((double complex)I * -M_PI * bin / half) * spectrum[bin + half];
         spectrum[bin + half] = spectrum[bin] - odd;
         spectrum[bin] += odd;
     }

@@ -20,22 +20,28 @@ static void add_vector(case_text *out, const char *key, const double vector[3])
     add(out, "], ");
 }
 
+static void add_face(case_text *out, int kind)
+{
+    if (kind < 2)
+        add(out, "%s\n", kind ? "slip" : "wall");
+    else if (kind == 2)
+        add(out, "{type: outlet, pressure: '1e-4*sin(x + y + t/5)'}\n");
+    else
+        add(out, "{type: %s, velocity: ['0.004*cos(y/3 + t/7)', '0.003*sin(x/4)'%s]}\n",
+            kind == 3 ? "inlet" : "wall", out->dimensions == 3 ? ", 0.003" : "");
+}
+
 static void add_faces(case_text *out, uint64_t *seed, bool closed)
 {
-    const char *z = out->dimensions == 3 ? ", 0.003" : "";
     add(out, "faces:\n");
     for (int a = 0; a < out->dimensions; a++) {
         const bool periodic = draw(seed, 3) == 0;
         for (int side = 0; side < 2; side++) {
             add(out, "  %c_%s: ", "xyz"[a], side ? "max" : "min");
-            const int kind = draw(seed, closed ? 2 : 5);
-            if (periodic || kind < 2)
-                add(out, "%s\n", periodic ? "periodic" : kind ? "slip" : "wall");
-            else if (kind == 2)
-                add(out, "{type: outlet, pressure: '1e-4*sin(x + y + t/5)'}\n");
+            if (periodic)
+                add(out, "periodic\n");
             else
-                add(out, "{type: %s, velocity: ['0.004*cos(y/3 + t/7)', '0.003*sin(x/4)'%s]}\n",
-                    kind == 3 ? "inlet" : "wall", z);
+                add_face(out, draw(seed, closed ? 2 : 5));
         }
     }
 }
