@@ -73,7 +73,7 @@ static void gather(gatherer *work, pf_stencil *stencil, int side)
         const int steps[3] = {i % side, i / side % side, i / side / side};
         pf_cell cell = {{0, 0, 0}};
         pf_point offset = {{0, 0, 0}};
-        for (int a = 0; a < dimensions; a++) {
+        for (int a = 0; a < 3 && a < dimensions; a++) {
             const double place = work->point.at[a] / scale - 0.5;
             cell.at[a] = (int32_t)floor(place) + 1 - side / 2 + steps[a];
             offset.at[a] = cell.at[a] - place;

@@ -38,21 +38,19 @@ static int compare_runs(const void *untyped_a, const void *untyped_b)
     return rows != 0 ? rows : compare(a->first, b->first);
 }
 
-/* Adds a run to a set that has room for it, merged with the last if they touch. */
-static void push(pf_cellset *set, pf_run run)
+/* Extends the set's last run by another, if that starts in it or at its end. */
+static bool merge(pf_cellset *set, pf_run run)
 {
     pf_run *last = set->count > 0 ? &set->items[set->count - 1] : NULL;
-    if (last && compare_rows(last, &run) == 0 && run.first >= last->first && run.first <= last->end)
-        last->end = run.end > last->end ? run.end : last->end;
-    else
-        set->items[set->count++] = run;
+    if (!last || compare_rows(last, &run) != 0 || run.first < last->first || run.first > last->end)
+        return false;
+    last->end = run.end > last->end ? run.end : last->end;
+    return true;
 }
 
 static pf_status append(pf_cellset *set, pf_run run)
 {
-    PF_TRY(PF_RESERVE(set, 1));
-    push(set, run);
-    return PF_OK;
+    return merge(set, run) ? PF_OK : PF_APPEND(set, run);
 }
 
 void pf_cellset_normalize(pf_cellset *set)
@@ -65,7 +63,8 @@ void pf_cellset_normalize(pf_cellset *set)
         qsort(set->items, count, sizeof *set->items, compare_runs);
     set->count = 0;
     for (size_t i = 0; i < count; i++)
-        push(set, set->items[i]);
+        if (!merge(set, set->items[i]))
+            set->items[set->count++] = set->items[i];
 }
 
 pf_status pf_cellset_append_box(pf_cellset *set, const pf_box *box)

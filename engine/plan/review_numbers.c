@@ -48,8 +48,9 @@ static double fastest_initial_flow(const pf_plan *plan)
     for (int i = 0; i < side * side * (dimensions == 3 ? side : 1); i++) {
         const int steps[3] = {i % side, i / side % side, i / side / side};
         float at[3] = {0};
-        for (int a = 0; a < dimensions; a++)
-            at[a] = (float)((steps[a] + 0.5) / side * (double)plan->spec->cells[a]);
+        for (int a = 0; a < 3; a++)
+            at[a] = a < dimensions ? (float)((steps[a] + 0.5) / side * (double)plan->spec->cells[a])
+                                   : 0;
         const pf_point point = {{(double)at[0], (double)at[1], (double)at[2]}};
         if (!pf_solids_at(&plan->domain.solids, point))
             fastest = fmax(fastest, speed_at(plan, 0, plan->surface_count - 1, at, 0));

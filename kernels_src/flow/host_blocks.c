@@ -64,7 +64,7 @@ PF_INLINE uint32_t collide_line(const pf_lattice *lattice, pf_collision collisio
         float f[PF_MAX_DIRECTIONS] = {0};
         PF_UNROLL
         for (int q = 0; q < lattice->directions; q++)
-            f[q] = tile->f[q][at + i];
+            f[q] = tile->f[q][at + i]; /* NOLINT(clang-analyzer-core.*): pulled as vectors */
         sound |= bits[i] & (0 - (uint32_t)pf_collide(lattice, collision, fluid, f));
         PF_UNROLL
         for (int q = 0; q < lattice->directions; q++)
