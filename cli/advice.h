@@ -13,6 +13,10 @@ json_t *advice_notes(const pf_plan *plan);
 /* Prints the notes to standard output and the warnings to standard error. Returns an exit code. */
 int advice_print(const pf_plan *plan);
 
+/* The same for what only the end of a run shows. */
+json_t *advice_add_final(json_t *warnings, const pf_plan *plan, const pf_totals *final);
+int advice_print_final(const pf_plan *plan, const pf_totals *final);
+
 /* "SI", "lattice", or "case" when the case does not name its units. */
 const char *units_of(const pf_plan_info *plan);
 

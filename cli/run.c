@@ -109,9 +109,9 @@ static int read_final_state(run *job)
         EXIT_TRY(reading_take_last(&job->sample, job->simulation));
         tally_add_final(&job->totals, &job->sample);
     }
-    pf_totals final;
-    EXIT_TRY(exit_code_of(pf_simulation_totals(job->simulation, &final)));
-    job->end.mass_drift = (final.mass - job->initial.mass) / job->initial.mass;
+    EXIT_TRY(exit_code_of(pf_simulation_totals(job->simulation, &job->end.final)));
+    EXIT_TRY(advice_print_final(job->plan, &job->end.final));
+    job->end.mass_drift = (job->end.final.mass - job->initial.mass) / job->initial.mass;
     return exit_code_of(pf_simulation_hash(job->simulation, job->end.state_hash));
 }
 

@@ -25,6 +25,4 @@ probes: # on the cylinder's surface
   - {name: front, at: [0.15, 0.2]}
   - {name: back, at: [0.25, 0.2]}
 
-numerics: {equilibrium: incompressible}
-
 output: {sample_every: 0.002, average_from: 7} # statistics cover the settled cycle alone

@@ -76,7 +76,8 @@ PF_INLINE uint64_t pf_fixed_point(double value, double scale)
 }
 
 typedef struct {
-    double unit;         /* of a level-0 sum, in the case's units */
+    double unit; /* of a level-0 sum, in the case's units */
+    double offset;
     double level_factor; /* of each level's sum against the one above it */
     double last;
     int64_t steps; /* its own count, so that no thread waits for the clock's */

@@ -94,7 +94,8 @@ json_t *summary_create(const pf_plan *plan, const pf_device *device, const outco
     summary = document_put(summary, "time_step", document_number(info->time_step));
     summary = document_put(summary, "cells", describe_cells(plan));
     summary = document_put(summary, "samples", json_integer(totals->samples));
-    summary = document_put(summary, "warnings", advice_warnings(plan));
+    summary = document_put(summary, "warnings",
+                           advice_add_final(advice_warnings(plan), plan, &end->final));
     summary = document_put(summary, "notes", advice_notes(plan));
     summary = document_put(summary, "bodies", describe_bodies(plan, totals));
     return document_put(summary, "probes", describe_probes(plan, totals));

@@ -15,6 +15,7 @@ typedef struct {
     double wall_seconds;
     double mlups;
     double mass_drift;
+    pf_totals final; /* all zero unless the run is done */
     char state_hash[PF_HASH_TEXT_SIZE];
 } outcome;
 

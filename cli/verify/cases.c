@@ -7,7 +7,7 @@ const verify_case verify_cases[] = {
      "fluid: {viscosity: 0.04, acceleration: [2e-4, -1e-4]}\n"
      "faces: {x_min: periodic, x_max: periodic, y_min: periodic, y_max: periodic}\n"
      "initial: {velocity: [0.03*sin(y/4), 0.01], pressure: 0.002*cos(x/5)}\n"
-     "numerics: {collision: bgk, blocks: [[12, 16]]}\n"},
+     "numerics: {collision: bgk, equilibrium: compressible, blocks: [[12, 16]]}\n"},
     {"channel-2d", false,
      "domain: {size: [2.4, 1.05], cell: 0.05, origin: [-0.4, 0.2]}\n"
      "fluid: {viscosity: 0.05, density: 1.3}\n"
@@ -22,7 +22,8 @@ const verify_case verify_cases[] = {
      "  - {shape: box, min: [0.74, 0.1], max: [0.76, 0.57]}\n"
      "  - {shape: box, min: [1.11, 0.81], max: [1.42, 1.21], velocity: [-y, 40*t*x]}\n"
      "  - {shape: circle, center: [1.96, 0.52], radius: 0.13}\n"
-     "initial: {velocity: [1+y, 0.2*x], pressure: 0.4*x}\n"},
+     "initial: {velocity: [1+y, 0.2*x], pressure: 0.4*x}\n"
+     "numerics: {equilibrium: compressible}\n"},
     {"annulus-2d", false,
      "units: lattice\n"
      "domain: {size: [30, 29]}\n"
@@ -31,7 +32,7 @@ const verify_case verify_cases[] = {
      "  - {shape: circle, center: [15.1, 14.4], radius: 13.6, invert: true, spin: -0.002}\n"
      "  - {shape: circle, center: [17.3, 13.2], radius: 4.7, spin: 0.008}\n"
      "initial: {velocity: [0.002*(y-14), -0.002*(x-15)], pressure: 0.001}\n"
-     "numerics: {equilibrium: incompressible, blocks: [[4, 4]]}\n"},
+     "numerics: {blocks: [[4, 4]]}\n"},
     {"seams-2d", false,
      "units: lattice\n"
      "domain: {size: [29, 22]}\n"
@@ -46,7 +47,7 @@ const verify_case verify_cases[] = {
      "  - {level: 1, min: [25, 9], max: [29, 13]}\n"
      "  - {level: 2, min: [3, 5], max: [10, 7.5]}\n"
      "  - {level: 2, min: [8, 7], max: [10, 14]}\n"
-     "numerics: {blocks: [[8, 8], [7, 5], [16, 4]]}\n"},
+     "numerics: {equilibrium: compressible, blocks: [[8, 8], [7, 5], [16, 4]]}\n"},
     {"nested-2d", false,
      "domain: {size: [1.0, 0.5], cell: 0.025}\n"
      "fluid: {viscosity: 0.01}\n"
@@ -77,7 +78,7 @@ const verify_case verify_cases[] = {
      "  - {level: 1, min: [0, 9], max: [14, 24]}\n"
      "  - {level: 1, min: [23, 0], max: [32, 9]}\n"
      "initial: {velocity: [0.002*y, 0], pressure: 0.0001*x}\n"
-     "numerics: {collision: bgk, equilibrium: incompressible}\n"},
+     "numerics: {collision: bgk}\n"},
     {"periodic-3d", false,
      "units: lattice\n"
      "domain: {size: [13, 11, 9]}\n"
@@ -85,7 +86,7 @@ const verify_case verify_cases[] = {
      "faces: {x_min: periodic, x_max: periodic, y_min: periodic, y_max: periodic,\n"
      "        z_min: periodic, z_max: periodic}\n"
      "initial: {velocity: [0.03*sin(z/2), 0.01, 0.02*cos(x)], pressure: 0.002*cos(y)}\n"
-     "numerics: {collision: bgk, blocks: [[5, 4, 3]]}\n"},
+     "numerics: {collision: bgk, equilibrium: compressible, blocks: [[5, 4, 3]]}\n"},
     {"duct-3d", false,
      "domain: {size: [2.2, 1.3, 1.1], cell: 0.1, origin: [0, -0.6, 0.1]}\n"
      "fluid: {viscosity: 0.06, density: 0.8, acceleration: [0, 0, -2]}\n"
@@ -101,7 +102,8 @@ const verify_case verify_cases[] = {
      "  - {shape: cylinder, from: [1.1, -0.7, 0.4], to: [1.3, 0.33, 0.8], radius: 0.16,\n"
      "     velocity: [0.3*z, 6*t, -0.2]}\n"
      "  - {shape: box, min: [1.68, -0.22, 0], max: [1.72, 0.41, 0.73]}\n"
-     "initial: {velocity: [1, 0.2*z, 0.1*x], pressure: 0.2*y}\n"},
+     "initial: {velocity: [1, 0.2*z, 0.1*x], pressure: 0.2*y}\n"
+     "numerics: {equilibrium: compressible}\n"},
     {"pipe-3d", false,
      "units: lattice\n"
      "domain: {size: [9, 16, 15]}\n"
@@ -112,7 +114,7 @@ const verify_case verify_cases[] = {
      "     invert: true, spin: [0.004, 0, 0]}\n"
      "  - {shape: sphere, center: [0.7, 7.2, 8.3], radius: 2.4, spin: [0, 0.01, 0]}\n"
      "initial: {velocity: [0.03, 0, 0.001*y]}\n"
-     "numerics: {equilibrium: incompressible, blocks: [[4, 4, 4]]}\n"},
+     "numerics: {blocks: [[4, 4, 4]]}\n"},
     {"nested-3d", false,
      "units: lattice\n"
      "domain: {size: [17, 11, 10]}\n"
@@ -141,7 +143,7 @@ const verify_case verify_cases[] = {
      "  - {level: 1, min: [0, 3, 0], max: [7, 7, 4]}\n"
      "  - {level: 1, min: [0, 7, 0], max: [3, 11, 6]}\n"
      "initial: {velocity: [0.003*y, 0, 0.01]}\n"
-     "numerics: {collision: bgk, equilibrium: incompressible, blocks: [[8, 4, 2], [6, 3, 5]]}\n"},
+     "numerics: {collision: bgk, blocks: [[8, 4, 2], [6, 3, 5]]}\n"},
     {"big-periodic-2d", true,
      "units: lattice\n"
      "domain: {size: [1024, 515]}\n"

@@ -279,6 +279,29 @@ pf_status pf_expression_compile(pf_expression *expression, const char *text, int
     return PF_OK;
 }
 
+bool pf_expression_is_constant(const pf_expression *expression)
+{
+    return expression->length == 1 && expression->code->operation == PF_OP_NUMBER;
+}
+
+bool pf_expression_is_zero(const pf_expression *expression)
+{
+    return pf_expression_is_constant(expression) && expression->code->number == 0;
+}
+
+pf_status pf_expression_subtract(pf_expression *expression, double number)
+{
+    if (number == 0 || pf_expression_is_constant(expression)) {
+        expression->code->number -= number;
+        return PF_OK;
+    }
+    size_t capacity = (size_t)expression->length;
+    PF_TRY(pf_grow((void *)&expression->code, &capacity, capacity + 2, sizeof *expression->code));
+    expression->code[expression->length++] = (pf_instruction){number, PF_OP_NUMBER};
+    expression->code[expression->length++] = (pf_instruction){0, PF_OP_SUBTRACT};
+    return PF_OK;
+}
+
 void pf_expression_release(pf_expression *expression)
 {
     pf_free(expression->code);

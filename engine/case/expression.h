@@ -10,6 +10,8 @@ enum { PF_MAX_INSTRUCTIONS = 2048, PF_MAX_EXPRESSION_NESTING = 64 };
  * Runs between pf_modes_enter and pf_modes_leave. */
 pf_status pf_expression_compile(pf_expression *expression, const char *text, int dimensions);
 
+pf_status pf_expression_subtract(pf_expression *expression, double number);
+
 /* Frees what the expression holds. */
 void pf_expression_release(pf_expression *expression);
 

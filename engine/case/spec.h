@@ -105,6 +105,7 @@ typedef struct pf_spec {
     int probe_count;
     pf_expression initial_velocity[3];
     pf_expression initial_pressure;
+    double ambient_pressure; /* has been taken off the initial and the outlets' pressures */
 
     int levels;     /* the highest patch level plus one */
     int directions; /* 9 or 19 */
@@ -122,6 +123,9 @@ void pf_spec_destroy(pf_spec *spec);
 
 /* "x_min" ... "z_max". */
 const char *pf_face_name(pf_face face);
+
+bool pf_expression_is_constant(const pf_expression *expression);
+bool pf_expression_is_zero(const pf_expression *expression);
 
 /* Runs the expression on the host, with the kernels' arithmetic. */
 double pf_expression_value(const pf_expression *expression, const double at[3], double time);

@@ -6,12 +6,6 @@
 /* In cells: a patch's side this close to a cell's is on it. */
 static const double SNAP = 1e-6;
 
-static bool is_zero(const pf_expression *expression)
-{
-    return expression->length == 1 && expression->code[0].operation == PF_OP_NUMBER &&
-           expression->code[0].number == 0;
-}
-
 static pf_side side_of(const pf_face_spec *face)
 {
     switch (face->type) {
@@ -21,7 +15,8 @@ static pf_side side_of(const pf_face_spec *face)
     case PF_FACE_OUTLET: return PF_SIDE_OUTLET;
     case PF_FACE_WALL: break;
     }
-    return is_zero(&face->velocity[0]) && is_zero(&face->velocity[1]) && is_zero(&face->velocity[2])
+    return pf_expression_is_zero(&face->velocity[0]) && pf_expression_is_zero(&face->velocity[1]) &&
+                   pf_expression_is_zero(&face->velocity[2])
                ? PF_SIDE_RESTING_WALL
                : PF_SIDE_MOVING_WALL;
 }

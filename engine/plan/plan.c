@@ -93,6 +93,7 @@ static void describe(pf_plan *plan)
         .units = spec->units,
         .density = spec->density,
         .viscosity = spec->viscosity,
+        .ambient_pressure = spec->ambient_pressure,
         .time_step = spec->time_step,
         .reference_speed = known * spec->reference_speed,
         .reference_length = known * spec->reference_length,
@@ -123,6 +124,7 @@ static pf_status build(pf_plan *plan, const pf_case *description)
     describe(plan);
     PF_TRY(pf_plan_review_numbers(plan));
     PF_TRY(pf_plan_review_bodies(plan));
+    PF_TRY(pf_plan_review_faces(plan));
     PF_TRY(pf_plan_place_probes(plan));
     pf_plan_list_arrays(plan);
     plan->info.warnings = (int)plan->warnings.count;

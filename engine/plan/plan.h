@@ -52,6 +52,7 @@ pf_status pf_plan_fill_records(pf_plan *plan);
 void pf_plan_list_arrays(pf_plan *plan);
 pf_status pf_plan_write_schedule(pf_plan *plan);
 pf_status pf_plan_review_bodies(pf_plan *plan);
+pf_status pf_plan_review_faces(pf_plan *plan);
 pf_status pf_plan_review_numbers(pf_plan *plan);
 
 pf_status pf_remark(pf_remarks *remarks, const char *format, ...)

@@ -69,14 +69,17 @@ static void fill_channels(pf_plan *plan)
     pf_channel *next = plan->channels;
     for (int k = 0; k < PF_BODY_CHANNELS * spec->body_count; k++) {
         const bool torque = k % PF_BODY_CHANNELS >= 3;
-        *next++ = torque ? (pf_channel){force * spec->cell / PF_TORQUE_SCALE, child / 2, 0, 0}
-                         : (pf_channel){force / PF_FORCE_SCALE, child, 0, 0};
+        *next++ = (pf_channel){.unit = torque ? force * spec->cell / PF_TORQUE_SCALE
+                                              : force / PF_FORCE_SCALE,
+                               .level_factor = torque ? child / 2 : child};
     }
     for (int k = 0; k < PF_PROBE_CHANNELS * spec->probe_count; k++) {
-        const double unit = k % PF_PROBE_CHANNELS == 0 ? pressure / 3 : speed;
-        *next++ = (pf_channel){unit / PF_FINE_SCALE, 1, 0, 0};
+        const bool is_pressure = k % PF_PROBE_CHANNELS == 0;
+        *next++ = (pf_channel){.unit = (is_pressure ? pressure / 3 : speed) / PF_FINE_SCALE,
+                               .offset = is_pressure ? spec->ambient_pressure : 0,
+                               .level_factor = 1};
     }
-    *next = (pf_channel){1 / PF_FINE_SCALE, child, 0, 0};
+    *next = (pf_channel){.unit = 1 / PF_FINE_SCALE, .level_factor = child};
 }
 
 static double closed_volume(const pf_plan *plan)

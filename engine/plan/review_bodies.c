@@ -74,9 +74,10 @@ static pf_status review_resolution(pf_plan *plan, int index, int level)
         better++;
     return pf_remark(&plan->warnings,
                      "%s: the wall of body \"%s\" is under-resolved, so its forces are unreliable: "
-                     "it is %.3g cells across, and Re %.3g needs %.0f or more. Refine around it to "
-                     "level %d, or lower domain.cell",
-                     body->place, body->name, across, reynolds, ceil(needed), better);
+                     "it is %.3g cells across and needs %.0f, the greater of %g and the root of "
+                     "its Re of %.3g. Refine around it to level %d, or lower domain.cell",
+                     body->place, body->name, across, ceil(needed), LEAST_CELLS_ACROSS, reynolds,
+                     better);
 }
 
 static pf_status review_body(pf_plan *plan, int index, contact levels)

@@ -1,4 +1,4 @@
-/* Finds the Mach number, and warns where it or tau puts the result at risk. */
+/* Finds the Mach number, and warns where it, tau or an expression puts the result at risk. */
 #include "engine/plan/plan.h"
 
 #include "kernels_src/flow/surfaces.h"
@@ -12,68 +12,106 @@ static const double LEAST_MARGIN[PF_COLLISION_COUNT] = {
 
 enum { LINKS_SAMPLED = 2000, TIMES_SAMPLED = 23, POINTS_PER_AXIS = 13 };
 
-/* In lattice units. An expression that is not finite is left for the run to name. */
-static double speed_at(const pf_plan *plan, int level, int surface, const float at[3], double time)
+/* What sampling the case's expressions has found. */
+typedef struct {
+    double speed; /* the highest, in lattice units */
+    int surface;  /* that has it, or −1 for the reference speed */
+
+    const pf_expression *broken; /* the first that is not finite, with the place and time */
+    pf_point place;
+    double time;
+} findings;
+
+static void sample(const pf_plan *plan, int level, int surface, const float at[3], double time,
+                   findings *found)
 {
-    pf_clock unused = {0};
-    const pf_site site = {plan->surfaces, plan->code.items, &plan->levels[level].record,
-                          &unused,        surface,          time};
-    const pf_prescribed given = pf_site_prescribe(&site, at, 0, 3);
+    pf_clock clock = {.faults = {PF_NO_FAULT, PF_NO_FAULT}};
+    const pf_level_record *record = &plan->levels[level].record;
+    const pf_site site = {plan->surfaces, plan->code.items, record, &clock, surface, time};
+    const bool outlet = pf_domain_is_outlet(&plan->domain, surface);
+    const pf_prescribed given = pf_site_prescribe(&site, at, 0, outlet ? PF_CODES_PER_SURFACE : 3);
     const float *u = given.velocity;
     const double speed = (double)sqrtf(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]);
-    return pf_is_finite(speed) ? speed : 0;
-}
-
-static double fastest_wall(const pf_plan *plan, int level)
-{
-    const pf_level_tables *tables = &plan->levels[level].tables;
-    const double end =
-        plan->spec->time_step * (double)(plan->spec->steps > 0 ? plan->spec->steps : 1000);
-    const size_t stride = tables->links.count / LINKS_SAMPLED | 1;
-    double fastest = 0;
-    for (size_t k = tables->outlet_count; k < tables->links.count; k += stride) {
-        const pf_link *link = &tables->links.items[k];
-        for (int t = 0; t <= TIMES_SAMPLED; t++)
-            fastest = fmax(fastest,
-                           speed_at(plan, level, link->surface, link->at, end * t / TIMES_SAMPLED));
+    if (pf_is_finite(speed) && speed > found->speed) {
+        found->speed = speed;
+        found->surface = surface;
     }
-    return fastest;
+    if (clock.faults.expression == PF_NO_FAULT || found->broken)
+        return;
+    found->broken = pf_surface_expression(plan->spec, surface,
+                                          (int)(clock.faults.expression % PF_CODES_PER_SURFACE));
+    found->time = time;
+    for (int a = 0; a < 3; a++)
+        found->place.at[a] = plan->surfaces[surface].origin[a] + (double)at[a] * record->cell;
 }
 
-static double fastest_initial_flow(const pf_plan *plan)
+/* Some of the links, at the middles of some of the level's steps. */
+static void sample_walls(const pf_plan *plan, int level, findings *found)
+{
+    const pf_link_list *links = &plan->levels[level].tables.links;
+    const double steps =
+        (double)(plan->spec->steps > 0 ? plan->spec->steps : 1000) / pf_level_scale(level);
+    const size_t stride = links->count / LINKS_SAMPLED | 1;
+    for (int t = 0; t <= TIMES_SAMPLED; t++) {
+        const double time =
+            (floor((steps - 1) * t / TIMES_SAMPLED) + 0.5) * plan->levels[level].record.time_step;
+        for (size_t k = 0; k < links->count; k += stride)
+            sample(plan, level, links->items[k].surface, links->items[k].at, time, found);
+    }
+}
+
+static void sample_initial_flow(const pf_plan *plan, findings *found)
 {
     const int dimensions = plan->spec->dimensions;
     const int side = POINTS_PER_AXIS;
-    double fastest = 0;
     for (int i = 0; i < side * side * (dimensions == 3 ? side : 1); i++) {
         const int steps[3] = {i % side, i / side % side, i / side / side};
-        float at[3] = {0};
+        float at[3];
         for (int a = 0; a < 3; a++)
-            at[a] = a < dimensions ? (float)((steps[a] + 0.5) / side * (double)plan->spec->cells[a])
-                                   : 0;
+            at[a] =
+                a < dimensions
+                    ? (float)(floor((steps[a] + 0.5) / side * (double)plan->spec->cells[a]) + 0.5)
+                    : 0;
         const pf_point point = {{(double)at[0], (double)at[1], (double)at[2]}};
         if (!pf_solids_at(&plan->domain.solids, point))
-            fastest = fmax(fastest, speed_at(plan, 0, plan->surface_count - 1, at, 0));
+            sample(plan, 0, plan->surface_count - 1, at, 0, found);
     }
-    return fastest;
 }
 
-static pf_status review_mach(pf_plan *plan)
+static const char *name_of(const pf_spec *spec, int surface)
+{
+    if (surface < PF_FIRST_BODY)
+        return surface < 0 ? "reference.speed" : pf_face_name((pf_face)surface);
+    return surface - PF_FIRST_BODY < spec->body_count ? spec->bodies[surface - PF_FIRST_BODY].name
+                                                      : "initial.velocity";
+}
+
+static pf_status review_speeds(pf_plan *plan)
 {
     pf_plan_info *info = &plan->info;
-    double fastest = fmax(fastest_initial_flow(plan), info->lattice_speed);
+    const bool by_speed = plan->spec->has_reference;
+    findings found = {.speed = by_speed ? info->lattice_speed : 0, .surface = -1};
+    sample_initial_flow(plan, &found);
     for (int l = 0; l < info->levels; l++)
-        fastest = fmax(fastest, fastest_wall(plan, l));
-    info->mach = fastest * sqrt(3);
+        sample_walls(plan, l, &found);
+    if (found.broken)
+        PF_TRY(pf_remark(&plan->warnings,
+                         "%s is not finite at %s at time %g, where the run will stop; make it "
+                         "finite wherever it applies",
+                         found.broken->label, pf_vector_as_text(plan->spec, found.place.at).text,
+                         found.time));
+    info->mach = found.speed * sqrt(3);
     if (info->mach <= HIGH_MACH)
         return PF_OK;
-    const double factor = 0.5 * HIGH_MACH / info->mach;
-    const bool by_speed = plan->spec->has_reference;
     return pf_remark(&plan->warnings,
-                     "the Mach number reaches %.2g, and above %g compressibility spoils the result "
-                     "and the run may diverge; lower %s to %.2g",
-                     info->mach, HIGH_MACH, by_speed ? "time.lattice_speed" : "the time step",
-                     factor * (by_speed ? info->lattice_speed : info->time_step));
+                     "the Mach number reaches %.2g, from a speed of %.3g at \"%s\", and above %g "
+                     "compressibility spoils the result "
+                     "and the run may diverge; check that speed, or lower %s to %.2g",
+                     info->mach, found.speed * plan->spec->cell / info->time_step,
+                     name_of(plan->spec, found.surface), HIGH_MACH,
+                     by_speed ? "time.lattice_speed" : "the time step",
+                     0.5 * HIGH_MACH / info->mach *
+                         (by_speed ? info->lattice_speed : info->time_step));
 }
 
 static pf_status review_tau(pf_plan *plan)
@@ -82,13 +120,13 @@ static pf_status review_tau(pf_plan *plan)
     const int last = plan->info.levels - 1;
     const pf_collision collision = coarsest->structure.collision;
     if (coarsest->info.tau - 0.5 < LEAST_MARGIN[collision])
-        PF_TRY(pf_remark(
-            &plan->warnings,
-            "tau is %.7g on level 0, so near 1/2 that the run may diverge; %slower domain.cell to "
-            "%.2g, or raise fluid.viscosity",
-            coarsest->info.tau,
-            collision == PF_COLLISION_bgk ? "use numerics.collision central, " : "",
-            plan->spec->cell * (coarsest->info.tau - 0.5) / LEAST_MARGIN[collision]));
+        PF_TRY(pf_remark(&plan->warnings,
+                         "tau is %.7g on level 0, so near 1/2 that the run may diverge; %sdivide "
+                         "domain.cell and the time step by "
+                         "%.0f, or raise fluid.viscosity",
+                         coarsest->info.tau,
+                         collision == PF_COLLISION_bgk ? "use numerics.collision central, " : "",
+                         ceil(LEAST_MARGIN[collision] / (coarsest->info.tau - 0.5))));
     if (plan->levels[last].info.tau <= HIGH_TAU)
         return PF_OK;
     return pf_remark(
@@ -100,6 +138,6 @@ static pf_status review_tau(pf_plan *plan)
 
 pf_status pf_plan_review_numbers(pf_plan *plan)
 {
-    PF_TRY(review_mach(plan));
+    PF_TRY(review_speeds(plan));
     return review_tau(plan);
 }

@@ -3,8 +3,8 @@
 #include "kernels_src/flow/moments.h"
 
 typedef struct {
-    const pf_level_plan *level;
-    int index;
+    const pf_plan *plan;
+    int level;
     const pf_box *box;
     double *pressure;
     double *velocity;
@@ -13,17 +13,14 @@ typedef struct {
 static void read_run(const pf_live_run *run, void *context)
 {
     const request *wanted = context;
-    const pf_lattice *lattice = wanted->level->structure.lattice;
-    const pf_level_record *record = &wanted->level->record;
+    const pf_lattice *lattice = wanted->plan->domain.lattice;
+    const pf_level_record *record = &wanted->plan->levels[wanted->level].record;
     const int64_t first = pf_box_index(wanted->box, run->first);
     for (int i = 0; i < run->length; i++) {
-        float f[PF_MAX_DIRECTIONS] = {0};
-        for (int q = 0; q < lattice->directions; q++)
-            f[q] = pf_load(run->values + q * run->stride + i);
-        pf_moments m = {0};
-        pf_moments_take(lattice, f, &m);
+        const pf_moments m = pf_run_moments(lattice, run, i);
         if (wanted->pressure)
-            wanted->pressure[first + i] = (double)m.density / (3 * record->to_lattice_pressure);
+            wanted->pressure[first + i] = wanted->plan->info.ambient_pressure +
+                                          (double)m.density / (3 * record->to_lattice_pressure);
         for (int a = 0; wanted->velocity && a < lattice->dimensions; a++)
             wanted->velocity[a * pf_box_cells(wanted->box) + first + i] =
                 (double)pf_flow_velocity(&record->fluid, &m, a) / record->to_lattice_speed;
@@ -47,7 +44,7 @@ static pf_status read_box(pf_simulation *simulation, const void *argument)
     request wanted = *(const request *)argument;
     clear(wanted.pressure, pf_box_cells(wanted.box));
     clear(wanted.velocity, pf_box_cells(wanted.box) * simulation->plan->info.dimensions);
-    const pf_slab_walk walk = {wanted.index, *wanted.box, 0, false, read_slab, &wanted};
+    const pf_slab_walk walk = {wanted.level, *wanted.box, 0, false, read_slab, &wanted};
     return pf_walk_slabs(simulation, &walk);
 }
 
@@ -58,7 +55,7 @@ pf_status pf_simulation_read_flow(pf_simulation *simulation, int level, const pf
     PF_REQUIRE(box);
     PF_TRY(pf_plan_check_box(simulation->plan, level, box));
     PF_TRY(pf_simulation_require(simulation, PF_WHEN_STARTED));
-    request wanted = {&simulation->plan->levels[level], level, box, NULL, NULL};
+    request wanted = {simulation->plan, level, box, NULL, NULL};
     wanted.pressure = pressure;
     wanted.velocity = velocity;
     return pf_simulation_work(simulation, read_box, &wanted);

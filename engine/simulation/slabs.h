@@ -36,6 +36,16 @@ typedef struct {
     ptrdiff_t stride;
 } pf_live_run;
 
+static inline pf_moments pf_run_moments(const pf_lattice *lattice, const pf_live_run *run, int cell)
+{
+    float f[PF_MAX_DIRECTIONS] = {0};
+    for (int q = 0; q < lattice->directions; q++)
+        f[q] = pf_load(run->values + q * run->stride + cell);
+    pf_moments m = {0};
+    pf_moments_take(lattice, f, &m);
+    return m;
+}
+
 typedef void pf_run_visitor(const pf_live_run *run, void *context);
 
 /* Visits the live cells of a box within the slab's. */

@@ -1,4 +1,4 @@
-/* Total mass and momentum. Populations are summed as integers, so the order never matters. */
+/* Totals and peaks. Populations are summed as integers, so the order never matters. */
 #include "engine/simulation/slabs.h"
 
 #include <pthread.h>
@@ -12,7 +12,10 @@ static const float LARGEST = 64;
 
 typedef struct {
     const pf_lattice *lattice;
+    const pf_fluid *fluid;
     wide sums[PF_MAX_DIRECTIONS];
+    float peak_speed_squared;
+    float peak_compression;
     bool unsound;
 } subtotal;
 
@@ -36,16 +39,27 @@ static void sum_run(const pf_live_run *run, void *context)
         }
         part->sums[q] += sum;
     }
+    for (int i = 0; i < run->length; i++) {
+        const pf_moments m = pf_run_moments(part->lattice, run, i);
+        float speed_squared = 0;
+        for (int a = 0; a < part->lattice->dimensions; a++)
+            speed_squared +=
+                pf_flow_velocity(part->fluid, &m, a) * pf_flow_velocity(part->fluid, &m, a);
+        part->peak_speed_squared = fmaxf(part->peak_speed_squared, speed_squared);
+        part->peak_compression = fmaxf(part->peak_compression, fabsf(m.density));
+    }
 }
 
 static void sum_blocks(const void *context, int64_t first, int64_t end)
 {
     const summation *job = context;
-    subtotal part = {.lattice = job->total->lattice};
+    subtotal part = {.lattice = job->total->lattice, .fluid = job->total->fluid};
     pf_slab_visit_blocks(job->slab, first, end, sum_run, &part);
     (void)pthread_mutex_lock(job->lock);
     for (int q = 0; q < part.lattice->directions; q++)
         job->total->sums[q] += part.sums[q];
+    job->total->peak_speed_squared = fmaxf(job->total->peak_speed_squared, part.peak_speed_squared);
+    job->total->peak_compression = fmaxf(job->total->peak_compression, part.peak_compression);
     job->total->unsound |= part.unsound;
     (void)pthread_mutex_unlock(job->lock);
 }
@@ -77,6 +91,8 @@ static void add_level(const pf_plan *plan, const pf_level_plan *level, const sub
     const double cells = (double)level->info.live_cells;
     const double excess = (double)moments[3] / SCALE;
     const double inertia = cells + (double)record->fluid.compressible * excess;
+    totals->peak_mach = fmax(totals->peak_mach, sqrt(3 * (double)sums->peak_speed_squared));
+    totals->peak_compression = fmax(totals->peak_compression, (double)sums->peak_compression);
     totals->mass += unit * (cells + excess);
     for (int a = 0; a < plan->info.dimensions; a++)
         totals->momentum[a] +=
@@ -89,7 +105,7 @@ static pf_status sum_levels(pf_simulation *simulation, const void *argument)
     const pf_plan *plan = simulation->plan;
     pf_totals totals = {0};
     for (int l = 0; l < plan->info.levels; l++) {
-        subtotal sums = {.lattice = plan->domain.lattice};
+        subtotal sums = {.lattice = plan->domain.lattice, .fluid = &plan->levels[l].record.fluid};
         const pf_slab_walk walk = {l, plan->levels[l].info.bounds, 0, false, sum_slab, &sums};
         PF_TRY(pf_walk_slabs(simulation, &walk));
         add_level(plan, &plan->levels[l], &sums, &totals);

@@ -140,6 +140,7 @@ typedef struct pf_plan_info {
     double size[3]; /* after rounding to whole cells */
     double density;
     double viscosity;
+    double ambient_pressure; /* at which the lattice's density is 1 */
     double time_step;
     double reference_speed; /* these five are NaN in a case without `reference` */
     double reference_length;
@@ -282,7 +283,7 @@ typedef enum pf_reading {
 } pf_reading;
 
 /* What the fluid does to a body, per unit depth in 2D. Where a body's surface is not wetted, it
- * bears a pressure of zero. */
+ * bears the plan's ambient pressure. */
 typedef struct pf_force {
     double force[3];
     double torque[3]; /* about the body's centre; z alone in 2D */
@@ -356,6 +357,8 @@ PF_API pf_status pf_simulation_read_flow(pf_simulation *simulation, int level, c
 typedef struct pf_totals {
     double mass;
     double momentum[3];
+    double peak_mach;        /* of the fastest cell */
+    double peak_compression; /* the largest |density − 1| in lattice units */
 } pf_totals;
 
 /* Sums over the live cells of all levels, exactly, so the result does not depend on the order. */

@@ -51,7 +51,7 @@ PF_INLINE void pf_tally_item(const pf_lattice *lattice, const pf_tally_arguments
         value = value * channel->level_factor + (double)(int64_t)*sum;
         *sum = 0;
     }
-    value *= channel->unit;
+    value = value * channel->unit + channel->offset;
     channel->last = value;
     arguments->totals[item] += value;
 

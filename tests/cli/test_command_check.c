@@ -123,6 +123,15 @@ static void test_a_run_takes_the_planned_memory(void **state)
     const double large = ldexp(4, 30);
     assert_near(growth, 1, 0.05);
     assert_near((taken[1] + growth * (large - planned[1])) / large, 1, 0.05);
+
+    /* A flat domain is one layer of the hash's tiles, and must not be copied whole either. */
+    write_text("flat.yaml",
+               "units: lattice\ndomain: {size: [400, 400, 16]}\nfluid: {viscosity: 0.1}\n"
+               "time: {steps: 2}\nfaces: {z_min: periodic, z_max: periodic}\n");
+    const double flat = number_at(
+        json_of_text(assert_exit(0, "check", "flat.yaml", "--json")->output), "device_bytes");
+    assert_true(assert_exit(0, "run", "flat.yaml", "--device", "cpu:2")->peak_bytes <
+                flat + ldexp(50, 20));
 }
 
 static void test_a_case_larger_than_memory_is_refused(void **state)

@@ -38,8 +38,7 @@ static void a_duct_is_finite_where_its_faces_meet(void **state)
     (void)state;
     pf_simulation *simulation = start_flow(
         "units: lattice\ndomain: {size: [8, 8, 8]}\nfluid: {viscosity: 0.05}\n"
-        "faces: {x_min: {type: inlet, velocity: [0.02, 0, 0]}, x_max: outlet, z_max: slip}\n"
-        "numerics: {equilibrium: incompressible}\n");
+        "faces: {x_min: {type: inlet, velocity: [0.02, 0, 0]}, x_max: outlet, z_max: slip}\n");
     assert_ok(pf_simulation_step(simulation, 1500));
     assert_near(totals_of(simulation).momentum[0] / 512, 0.02, 1e-4);
     pf_simulation_destroy(simulation);
@@ -120,7 +119,6 @@ static void two_outlets_drive_a_channel_by_their_pressures(void **state)
     (void)state;
     pf_simulation *simulation =
         start_flow("units: lattice\ndomain: {size: [20, 16]}\nfluid: {viscosity: 0.1}\n"
-                   "numerics: {equilibrium: incompressible}\n"
                    "faces: {x_min: {type: outlet, pressure: 2e-3, absorb: false}, x_max: {type: "
                    "outlet, absorb: false}}\n"
                    "probes: [{name: p, at: [5, 0]}]\n");

@@ -107,7 +107,7 @@ static void whole_populations_are_the_equilibrium(void **state)
     (void)state;
     pf_simulation *simulation = start_flow(
         "units: lattice\ndomain: {size: [3, 2, 2]}\nfluid: {viscosity: 0.1}\n" PERIODIC_3D
-        "numerics: {collision: bgk}\n"
+        "numerics: {collision: bgk, equilibrium: compressible}\n"
         "initial: {velocity: [0.05, -0.02, 0.01], pressure: 0.01}\n");
     float values[19];
     assert_ok(pf_simulation_read_populations(

@@ -123,6 +123,41 @@ static void warnings_say_what_to_change(void **state)
                    "crosses the edge", "{level: 1, around: c,");
 }
 
+#define WATER                                                                                      \
+    "domain: {size: [0.02, 0.002], cell: 0.0001}\n"                                                \
+    "fluid: {viscosity: 1e-6, density: 1000, acceleration: [0, %s]}\n"                             \
+    "reference: {speed: 0.01, length: 0.002}\n"
+#define INFLOW "x_min: {type: inlet, velocity: [%s, 0]}"
+
+static void pressures_and_openings_that_cannot_work_get_warnings(void **state)
+{
+    (void)state;
+    pf_plan *good = plan_of(WATER "faces: {" INFLOW ", x_max: {type: outlet, pressure: 101325}}\n",
+                            "0", "0.01");
+    assert_int_equal(pf_plan_describe(good)->warnings, 0);
+    assert_near(pf_plan_describe(good)->ambient_pressure, 101325, 0);
+    pf_plan_destroy(good);
+
+    assert_warning(
+        plan_of(WATER "faces: {x_max: {type: outlet, pressure: 101325}}\ninitial: {pressure: 0}\n",
+                "0"),
+        "t.yaml:4:9: faces.x_max: its pressure is 101325 away", "initial.pressure");
+    assert_warning(
+        plan_of(WATER "faces: {x_min: {type: outlet, pressure: 0.6}, x_max: outlet}\n", "0"),
+        "differs from x_min's", "absorb: false");
+    assert_warning(plan_of(WATER, "-9.81"), "head of 19.6", "leave it out");
+    assert_warning(plan_of(WATER "faces: {x_max: outlet}\n", "-0.01"), "pours out", "add -10*y");
+    assert_warning(plan_of(WATER "faces: {" INFLOW ", x_max: outlet}\n", "0", "1"),
+                   "a speed of 1 at \"x_min\"", "check that speed");
+    assert_warning(plan_of(WATER "faces: {" INFLOW ", x_max: outlet}\n", "0", "sqrt(0.0019 - y)/9"),
+                   "is not finite at [0, 0.00", "make it finite");
+    assert_warning(
+        plan_of(WATER "faces: {" INFLOW ", x_max: outlet}\n"
+                      "bodies: [{shape: box, min: [0, 0], max: [0.019, 0.002], invert: true}]\n",
+                "0", "0.01"),
+        "outlet x_max touches no fluid", "reach that face");
+}
+
 static void growth_is_noted(void **state)
 {
     (void)state;
@@ -133,10 +168,12 @@ static void growth_is_noted(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(stages_without_work_are_left_out),
-                                       cmocka_unit_test(covered_and_solid_blocks_are_not_stored),
-                                       cmocka_unit_test(bad_geometry_is_refused_with_its_line),
-                                       cmocka_unit_test(warnings_say_what_to_change),
-                                       cmocka_unit_test(growth_is_noted)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(stages_without_work_are_left_out),
+        cmocka_unit_test(covered_and_solid_blocks_are_not_stored),
+        cmocka_unit_test(bad_geometry_is_refused_with_its_line),
+        cmocka_unit_test(warnings_say_what_to_change),
+        cmocka_unit_test(pressures_and_openings_that_cannot_work_get_warnings),
+        cmocka_unit_test(growth_is_noted)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,8 @@
 #include "engine/plan/plan.h"
 #include "tests/support/flows.h"
 
+#include <stdlib.h>
+
 /* A periodic fluid under a constant acceleration has the speed a·t everywhere. */
 static void samples_outlast_the_ring_and_means_cover_the_last_call(void **state)
 {
@@ -94,7 +96,7 @@ static void results_are_in_the_cases_units(void **state)
     pf_simulation *simulation =
         start_flow("domain: {origin: [5, 5, -2], size: [2, 2, 2], cell: 0.125}\n"
                    "fluid: {viscosity: 0.5, density: 1000, acceleration: [0, 0, -9.81]}\n"
-                   "time: {step: 0.002}\nnumerics: {equilibrium: incompressible}\n"
+                   "time: {step: 0.002}\n"
                    "initial: {pressure: '-9810*z'}\n"
                    "bodies: [{name: b, shape: sphere, center: [6, 6, -1], radius: 0.5}]\n"
                    "refine: [{level: 1, around: b, distance: 0.1}]\n"
@@ -110,12 +112,40 @@ static void results_are_in_the_cases_units(void **state)
     pf_simulation_destroy(simulation);
 }
 
+/* Water at Re 2, whose pressure falls by a sixth of the lattice's own along the channel. The speed
+ * on the axis is 1.5 times the mean. */
+static void the_level_and_the_fall_of_pressure_leave_the_flow_alone(void **state)
+{
+    pf_simulation *simulation = start_flow(
+        "domain: {size: [0.008, 0.002], cell: 0.0001}\n"
+        "fluid: {viscosity: 1e-5, density: 1000}\nreference: {speed: 0.01, length: 0.002}\n"
+        "faces:\n  x_min: {type: inlet, velocity: [15000*y*(0.002-y), 0]}\n  x_max: {type: outlet, "
+        "pressure: %s}\n"
+        "probes: [{name: p, at: [0.002, 0.001]}]\n",
+        (const char *)*state);
+    assert_ok(pf_simulation_step(simulation, 12000));
+    const double fall = 12 * 1e-5 * 1000 * 0.01 / (0.002 * 0.002) * 0.006;
+    assert_near(probe_of(simulation, "p").velocity[0], 0.015, 0.01 * 0.015);
+    assert_near(probe_of(simulation, "p").pressure, strtod(*state, NULL) + fall, 0.01 * fall);
+    assert_near(totals_of(simulation).peak_mach, 0.075 * sqrt(3), 2e-3);
+    assert_near(totals_of(simulation).peak_compression, 3 * (fall * 8 / 6) / (1000 * 0.2 * 0.2),
+                0.01);
+    double pressure = 0;
+    assert_ok(
+        pf_simulation_read_flow(simulation, 0, &(pf_box){{20, 9, 0}, {1, 1, 1}}, &pressure, NULL));
+    assert_near(pressure, strtod(*state, NULL) + fall, 0.02 * fall);
+    pf_simulation_destroy(simulation);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_outlast_the_ring_and_means_cover_the_last_call),
         cmocka_unit_test(controls_equal_the_same_values_in_the_case),
         cmocka_unit_test(bad_names_and_values_are_refused),
-        cmocka_unit_test(results_are_in_the_cases_units)};
+        cmocka_unit_test(results_are_in_the_cases_units),
+        cmocka_unit_test_prestate(the_level_and_the_fall_of_pressure_leave_the_flow_alone, "0"),
+        cmocka_unit_test_prestate(the_level_and_the_fall_of_pressure_leave_the_flow_alone,
+                                  "101325 + 0*y")};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,7 +23,7 @@ static pf_simulation *start_channel(int across, double lattice_speed, double spe
         "  - {level: 1, min: [0.08, 0.08], max: [0.7, 0.33]}\n"
         "  - {level: 2, min: [0.12, 0.12], max: [0.4, 0.28]}\n"
         "probes: [{name: front, at: [0.15, 0.2]}, {name: back, at: [0.25, 0.2]}]\n"
-        "numerics: {equilibrium: incompressible}\noutput: {sample_every_steps: 1}\n",
+        "output: {sample_every_steps: 1}\n",
         0.4 / across, speed, diameters * 0.1 / speed, lattice_speed, speed, speed);
 }
 
@@ -96,8 +96,7 @@ benchmark_errors cylinder_in_duct(int across)
         "refine:\n"
         "  - {level: 1, min: [0.38, 0.08, 0], max: [0.8, 0.33, 0.41]}\n"
         "  - {level: 2, around: cylinder, distance: 0.02}\n"
-        "probes: [{name: front, at: [0.45, 0.2, 0.205]}, {name: back, at: [0.55, 0.2, 0.205]}]\n"
-        "numerics: {equilibrium: incompressible}\n",
+        "probes: [{name: front, at: [0.45, 0.2, 0.205]}, {name: back, at: [0.55, 0.2, 0.205]}]\n",
         0.4 / across, 2.0 / across);
     return steady_errors(simulation, (benchmark_errors){6.185333, 0.009401, 0.171007, 0});
 }

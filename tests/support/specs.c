@@ -118,6 +118,7 @@ void assert_same_spec(const pf_spec *a, const pf_spec *b)
     assert_same(directions);
     assert_same(collision);
     assert_same(incompressible);
+    assert_same(ambient_pressure);
     assert_same(blocks);
     assert_same(warning_count);
     assert_same_code(a->initial_velocity, b->initial_velocity, 3);

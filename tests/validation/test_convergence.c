@@ -1,6 +1,8 @@
 /* Flows with closed forms, at a fixed tau, so that the Mach number falls with the cell. */
 #include "tests/support/flows.h"
 
+#include <stdio.h>
+
 static const double LEAST_ORDER = 1.8;
 
 /* The slope of log error over log cell, by least squares, for cells that halve. */
@@ -89,6 +91,37 @@ static void shear_across_a_patch(void **state)
     assert_true(order_of("shear waves", errors, count) >= LEAST_ORDER);
 }
 
+/* Each corner of a patch has a first-order error of its own, and a round patch is all corners. */
+static void shear_across_a_stepped_edge(void **state)
+{
+    (void)state;
+    double errors[4];
+    for (int k = 0; k < 4; k++) {
+        const int cells = 16 << k;
+        char rows[128 * 80] = "";
+        for (int y = 0; y < cells; y++) {
+            const double half = sqrt(0.27 * 0.27 - pow((y + 0.5) / cells - 0.55, 2));
+            if (half > 0.5 / cells)
+                (void)snprintf(rows + strlen(rows), sizeof rows - strlen(rows),
+                               "  - {level: 1, min: [%.9g, %.9g], max: [%.9g, %.9g]}\n",
+                               round((0.42 - half) * cells) / cells, (double)y / cells,
+                               round((0.42 + half) * cells) / cells, (y + 1.0) / cells);
+        }
+        pf_simulation *simulation =
+            start_flow("domain: {size: [1, 1], cell: %.17g}\nfluid: {viscosity: 0.125}\n"
+                       "time: {step: %.17g, end: 0.15}\n" PERIODIC_2D
+                       "initial: {velocity: [sin(2*pi*y), sin(2*pi*x)], pressure: "
+                       "cos(2*pi*x)*cos(2*pi*y)}\nrefine:\n%s",
+                       1.0 / cells, 0.4 / cells / cells, rows);
+        run_to_end(simulation);
+        const double context[2] = {exp(-M_PI * M_PI / 2 * pf_simulation_time(simulation)), 2};
+        errors[k] = error_against(simulation, shear_waves, context).relative;
+        pf_simulation_destroy(simulation);
+    }
+    assert_true(order_of("stepped edge", errors, 4) >=
+                1.5); /* first order along one line of cells */
+}
+
 /* Between a circle of radius 1 that spins at rate 1 and a resting one of radius 2. */
 static void couette(const double at[3], const void *unused, double velocity[3])
 {
@@ -159,6 +192,7 @@ int main(void)
         cmocka_unit_test_prestate(taylor_green_across_a_patch, "bgk"),
         cmocka_unit_test(shear_across_a_patch),
         cmocka_unit_test_prestate(shear_across_a_patch, "3D"),
+        cmocka_unit_test(shear_across_a_stepped_edge),
         cmocka_unit_test_prestate(couette_between_circles, "central"),
         cmocka_unit_test_prestate(couette_between_circles, "bgk"),
         cmocka_unit_test_prestate(channel_start_on_odd_and_even_steps, "central"),

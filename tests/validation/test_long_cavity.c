@@ -60,7 +60,7 @@ static void centre_lines(void **state)
                    "  - {level: 1, min: [0, 0.75], max: [1, 1]}\n"
                    "  - {level: 1, min: [0.8125, 0], max: [1, 1]}\n"
                    "  - {level: 2, min: [0, 0.9375], max: [1, 1]}\n"
-                   "numerics: {equilibrium: incompressible}\nprobes:\n%s",
+                   "probes:\n%s",
                    probes);
     run_to_end(simulation);
     double largest = 0;

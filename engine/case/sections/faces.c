@@ -72,12 +72,6 @@ static pf_status check_partners(const pf_spec *spec, const pf_node *section)
     return PF_OK;
 }
 
-static bool is_zero(const pf_expression *expression)
-{
-    return expression->length == 1 && expression->code->operation == PF_OP_NUMBER &&
-           expression->code->number == 0;
-}
-
 /* With two inlets that blow, one may well take out what the other brings in. */
 static pf_status warn_of_no_way_out(pf_spec *spec, const pf_node *section)
 {
@@ -87,7 +81,7 @@ static pf_status warn_of_no_way_out(pf_spec *spec, const pf_node *section)
         const pf_face_spec *entry = &spec->faces[face];
         if (entry->type == PF_FACE_OUTLET)
             return PF_OK;
-        if (entry->type == PF_FACE_INLET && !is_zero(&entry->velocity[face / 2])) {
+        if (entry->type == PF_FACE_INLET && !pf_expression_is_zero(&entry->velocity[face / 2])) {
             blowing++;
             last = face;
         }

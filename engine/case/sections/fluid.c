@@ -1,5 +1,5 @@
 /* `fluid` and its `initial` flow. */
-#include "engine/case/sections.h"
+#include "engine/case/pressure.h"
 
 const pf_key pf_fluid_keys[] = {{"viscosity", PF_VALUE_POSITIVE, .example = "1.0e-3"},
                                 {"density", PF_VALUE_POSITIVE, .example = "1"},
@@ -26,7 +26,7 @@ pf_status pf_read_fluid(pf_spec *spec, const pf_node *root, const pf_node *secti
 
 pf_status pf_read_initial(pf_spec *spec, const pf_node *root, const pf_node *section)
 {
-    (void)root;
     PF_TRY(pf_read_velocity(spec, section, spec->initial_velocity));
-    return pf_read_pressure(spec, section, &spec->initial_pressure);
+    PF_TRY(pf_read_pressure(spec, section, &spec->initial_pressure));
+    return pf_settle_pressures(spec, root);
 }

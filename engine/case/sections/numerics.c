@@ -5,7 +5,7 @@ enum { STAGED, FUSED };
 static const char *const lattices[] = {"D2Q9", "D3Q19", NULL};
 static const char *const unsupported_lattices[] = {"D3Q27", NULL};
 static const char *const collisions[] = {"central", "bgk", NULL};
-static const char *const equilibria[] = {"compressible", "incompressible", NULL};
+static const char *const equilibria[] = {"incompressible", "compressible", NULL};
 static const char *const storages[] = {"fp32", NULL};
 static const char *const unsupported_storages[] = {"fp16", NULL};
 static const char *const schedules[] = {[STAGED] = "staged", [FUSED] = "fused", NULL};
@@ -54,7 +54,7 @@ pf_status pf_read_numerics(pf_spec *spec, const pf_node *root, const pf_node *se
     (void)root;
     PF_TRY(read_lattice(spec, pf_node_find(section, "lattice")));
     spec->collision = (pf_collision_spec)pf_node_number(section, "collision", PF_SPEC_CENTRAL);
-    spec->incompressible = pf_node_number(section, "equilibrium", 0) != 0;
+    spec->incompressible = pf_node_number(section, "equilibrium", 0) == 0;
     const pf_node *blocks = pf_node_find(section, "blocks");
     const size_t given = pf_node_count(blocks);
     for (size_t level = 0; given > 0 && level < PF_MAX_LEVELS; level++)

@@ -76,7 +76,7 @@ static void numbers_arrive_to_the_bit(void **state)
         assert_ok(pf_case_set_number(built, "fluid.acceleration.1", value));
         assert_ok(pf_case_set_number(built, "initial.pressure", value));
         pf_spec *spec = spec_of_case(built);
-        assert_true(spec->acceleration[1] == value && spec->initial_pressure.code->number == value);
+        assert_true(spec->acceleration[1] == value && spec->ambient_pressure == value);
         pf_spec_destroy(spec);
     }
 }

@@ -20,8 +20,9 @@ static void a_full_case_arrives_whole(void **state)
     assert_near(pf_expression_value(inflow, middle, 0.5), 0.75, 1e-15);
     assert_contains(inflow->label, "t.yaml:8:35: faces.x_min.velocity.0 = \"6*y*");
     assert_near(pf_expression_value(&inflow[2], middle, 1), 0, 0);
-    assert_near(pf_expression_value(&spec->faces[PF_X_MAX].pressure, middle, 1), 0.5, 0);
-    assert_near(pf_expression_value(&spec->initial_pressure, middle, 0), 3, 0);
+    assert_near(pf_expression_value(&spec->faces[PF_X_MAX].pressure, middle, 1), 0, 0);
+    assert_near(pf_expression_value(&spec->initial_pressure, middle, 0), 3 - 0.5, 0);
+    assert_near(spec->ambient_pressure, 0.5, 0);
     assert_true(spec->faces[PF_X_MAX].absorbs);
 
     assert_string_equal(spec->bodies[0].place, "t.yaml:12:5");
@@ -47,7 +48,7 @@ static void defaults_fill_a_bare_case(void **state)
     assert_near(spec->time_step, 0.01, 1e-17);
     assert_near(spec->reference_area, M_PI, 1e-15);
     assert_true(spec->levels == 1 && spec->directions == 19 && spec->blocks[0][0] == 0);
-    assert_true(spec->collision == PF_SPEC_CENTRAL && !spec->incompressible);
+    assert_true(spec->collision == PF_SPEC_CENTRAL && spec->incompressible);
     for (int face = 0; face < PF_FACE_COUNT; face++)
         assert_true(spec->faces[face].type == PF_FACE_WALL && !spec->faces[face].has_velocity);
     assert_int_equal(spec->warning_count, 0);
@@ -136,10 +137,10 @@ static void the_last_block_shape_repeats(void **state)
 {
     (void)state;
     pf_spec *spec =
-        spec_of_text(SPEC_2D "numerics: {blocks: [[12,16],[4,4]], equilibrium: incompressible}");
+        spec_of_text(SPEC_2D "numerics: {blocks: [[12,16],[4,4]], equilibrium: compressible}");
     assert_memory_equal(spec->blocks[0], ((const int[]){12, 16, 1}), sizeof spec->blocks[0]);
     assert_memory_equal(spec->blocks[11], ((const int[]){4, 4, 1}), sizeof spec->blocks[0]);
-    assert_true(spec->incompressible);
+    assert_false(spec->incompressible);
     pf_spec_destroy(spec);
 }
 
