@@ -2,20 +2,6 @@
 
 enum { ACTIVE = 1, RIM = 2, NEAR_BODY = 4 };
 
-static pf_cell cell_in(const pf_box *box, int index)
-{
-    const int width = (int)box->size[0];
-    const int height = (int)box->size[1];
-    return (pf_cell){{(int32_t)box->min[0] + index % width,
-                      (int32_t)box->min[1] + index / width % height,
-                      (int32_t)box->min[2] + index / width / height}};
-}
-
-static int volume(const pf_box *box)
-{
-    return (int)(box->size[0] * box->size[1] * box->size[2]);
-}
-
 static bool is_solid(const pf_domain *domain, int level, pf_cell cell)
 {
     return pf_solids_at(&domain->solids, pf_domain_center(domain, level, cell)) != NULL;
@@ -24,8 +10,8 @@ static bool is_solid(const pf_domain *domain, int level, pf_cell cell)
 bool pf_block_has_live_cell(const pf_domain *domain, int level, const pf_box *box)
 {
     const bool mixed = pf_domain_near_body(domain, level, box);
-    for (int i = 0; i < volume(box); i++) {
-        const pf_cell_kind kind = pf_domain_kind(domain, level, cell_in(box, i));
+    for (int i = 0; i < pf_box_cells(box); i++) {
+        const pf_cell_kind kind = pf_domain_kind(domain, level, pf_box_cell(box, i));
         if (kind == PF_CELL_LIVE || (kind == PF_CELL_SOLID && !mixed))
             return kind == PF_CELL_LIVE;
     }
@@ -44,16 +30,11 @@ static void mark_cells(const pf_router *router, survey *area)
 {
     const pf_nest_level *cells = &router->domain->nest.levels[router->level];
     const int width = (int)area->box.size[0];
-    for (int i = 0; i < volume(&area->box); i += width) {
-        const pf_cell start = cell_in(&area->box, i);
+    for (int i = 0; i < pf_box_cells(&area->box); i += width) {
+        const pf_cell start = pf_box_cell(&area->box, i);
         pf_cellset_mark_row(&cells->active, start, width, ACTIVE, area->marks + i);
         pf_cellset_mark_row(&cells->rim.cells, start, width, RIM, area->marks + i);
     }
-}
-
-static int index_in(const pf_box *box, int64_t x, int64_t y, int64_t z)
-{
-    return (int)((z * box->size[1] + y) * box->size[0] + x);
 }
 
 static uint32_t doubtful_directions(const pf_lattice *lattice, const survey *area,
@@ -62,7 +43,8 @@ static uint32_t doubtful_directions(const pf_lattice *lattice, const survey *are
     uint32_t doubts = 0;
     for (int q = 1; q < lattice->directions; q++) {
         const int *c = lattice->velocity[q];
-        if (*mark != ACTIVE || mark[-index_in(&area->box, c[0], c[1], c[2])] != ACTIVE)
+        const int64_t ahead = (c[2] * area->box.size[1] + c[1]) * area->box.size[0] + c[0];
+        if (*mark != ACTIVE || mark[-ahead] != ACTIVE)
             doubts |= 1U << q;
     }
     return doubts;
@@ -72,12 +54,10 @@ static pf_status survey_cells(const pf_router *router, const pf_box *box, survey
 {
     const pf_domain *domain = router->domain;
     const bool mixed = pf_domain_near_body(domain, router->level, box);
-    for (int i = 0; i < volume(box); i++) {
-        const pf_cell cell = cell_in(box, i);
+    for (int i = 0; i < pf_box_cells(box); i++) {
+        const pf_cell cell = pf_box_cell(box, i);
         const pf_box own = {{cell.at[0], cell.at[1], cell.at[2]}, {1, 1, 1}};
-        uint8_t *mark =
-            area->marks + index_in(&area->box, own.min[0] - area->box.min[0],
-                                   own.min[1] - area->box.min[1], own.min[2] - area->box.min[2]);
+        uint8_t *mark = area->marks + pf_box_index(&area->box, cell);
         if (!(*mark & ACTIVE) || (mixed && is_solid(domain, router->level, cell))) {
             area->words[i] = PF_DEAD_CELL;
             continue;
@@ -94,14 +74,14 @@ static pf_status survey_cells(const pf_router *router, const pf_box *box, survey
 
 static pf_status route_survey(const pf_router *router, const pf_box *box, survey *area)
 {
-    const int cells = volume(box);
+    const int cells = (int)pf_box_cells(box);
     mark_cells(router, area);
     PF_TRY(survey_cells(router, box, area));
     for (int q = 1; q < router->domain->lattice->directions; q++) {
         for (int i = 0; i < cells; i++) {
             bool delivered = false;
             if (area->doubts[i] >> q & 1)
-                PF_TRY(pf_route(router, cell_in(box, i), q, &delivered));
+                PF_TRY(pf_route(router, pf_box_cell(box, i), q, &delivered));
             area->words[i] |= (uint32_t)delivered << q;
         }
     }
@@ -122,11 +102,11 @@ pf_status pf_route_block(const pf_router *router, const pf_box *box)
         area.box.min[a] -= 1;
         area.box.size[a] += 2;
     }
-    pf_status status = PF_NEW(area.marks, volume(&area.box));
+    pf_status status = PF_NEW(area.marks, pf_box_cells(&area.box));
     if (status == PF_OK)
-        status = PF_NEW(area.words, 2 * volume(box));
+        status = PF_NEW(area.words, 2 * pf_box_cells(box));
     if (status == PF_OK) {
-        area.doubts = area.words + volume(box);
+        area.doubts = area.words + pf_box_cells(box);
         status = route_survey(router, box, &area);
     }
     pf_free(area.marks);

@@ -224,6 +224,14 @@ pf_status pf_routes_extend(pf_routes *routes, const pf_routes *more)
     return PF_OK;
 }
 
+size_t pf_routes_bytes(const pf_routes *routes)
+{
+    size_t bytes = 0;
+#define COUNT(list) bytes += routes->list.count * sizeof *routes->list.items;
+    EACH_LIST(COUNT)
+    return bytes;
+}
+
 void pf_routes_free(pf_routes *routes)
 {
 #define FREE(list) pf_free(routes->list.items);

@@ -47,6 +47,7 @@ pf_status pf_route(const pf_router *router, pf_cell cell, int direction, bool *d
 pf_status pf_route_explosions(const pf_router *router, pf_cell cell);
 
 pf_status pf_routes_extend(pf_routes *routes, const pf_routes *more);
+size_t pf_routes_bytes(const pf_routes *routes);
 void pf_routes_free(pf_routes *routes);
 
 #endif

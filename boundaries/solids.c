@@ -53,7 +53,7 @@ static int bin_along(const pf_solids *solids, int axis, double coordinate)
 {
     if (solids->bins[axis] == 1)
         return 0;
-    const double bin = coordinate / solids->size[axis] * solids->bins[axis];
+    const double bin = (coordinate - solids->low[axis]) / solids->extent[axis] * solids->bins[axis];
     return (int)fmin(fmax(bin, 0), solids->bins[axis] - 1);
 }
 
@@ -85,7 +85,7 @@ static bin_range bins_of_solid(const pf_solids *solids, size_t index)
     const pf_shape *shape = &solids->list.items[index].shape;
     double reach[3];
     for (int a = 0; a < 3; a++)
-        reach[a] = pf_shape_reach(shape, a) + 1;
+        reach[a] = pf_shape_reach(shape, a) + GRAZE;
     return bins_around(solids, shape->center, reach);
 }
 
@@ -97,15 +97,36 @@ static size_t count_bin_entries(const pf_solids *solids)
     return entries;
 }
 
+/* Leaves out inverted solids, which are as large as the fluid. Outer bins reach to infinity. */
+static void bound_bins(pf_solids *solids)
+{
+    for (int a = 0; a < solids->dimensions; a++) {
+        double low = solids->size[a];
+        double high = 0;
+        for (size_t i = 0; i < solids->list.count; i++) {
+            const pf_shape *shape = &solids->list.items[i].shape;
+            if (solids->list.items[i].invert)
+                continue;
+            low = fmin(low, fmax(shape->center.at[a] - pf_shape_reach(shape, a), 0));
+            high =
+                fmax(high, fmin(shape->center.at[a] + pf_shape_reach(shape, a), solids->size[a]));
+        }
+        solids->low[a] = high > low ? low : 0;
+        solids->extent[a] = high > low ? high - low : solids->size[a];
+    }
+}
+
 /* Halves the longest bins until there are plenty for the solids, and returns their number. */
 static int choose_bins(pf_solids *solids)
 {
     int total = 1;
+    bound_bins(solids);
     while (total < MOST_BINS && (size_t)total < 8 * (solids->list.count - 1) &&
            count_bin_entries(solids) < MOST_BIN_ENTRIES / 2) {
         int longest = 0;
         for (int a = 1; a < solids->dimensions; a++)
-            if (solids->size[a] / solids->bins[a] > solids->size[longest] / solids->bins[longest])
+            if (solids->extent[a] / solids->bins[a] >
+                solids->extent[longest] / solids->bins[longest])
                 longest = a;
         solids->bins[longest] *= 2;
         total *= 2;
@@ -192,31 +213,53 @@ typedef struct {
     const pf_solid *surface; /* that is crossed at its start, if any */
 } stretch;
 
+static const pf_solid *later(const pf_solid *a, const pf_solid *b)
+{
+    return !a || b > a ? b : a;
+}
+
+/* Here `holder` is the last solid whose shape holds the stretch. Solids may come in any order, and
+ * more than once. */
+static void meet(stretch *piece, const pf_solid *solid, pf_interval inside, double start)
+{
+    if (inside.enter >= inside.leave)
+        return;
+    /* Where surfaces meet, the later solid wins, however their crossings round. */
+    if (fabs(start - (solid->invert ? inside.leave : inside.enter)) < GRAZE &&
+        inside.leave - inside.enter > GRAZE)
+        piece->surface = later(piece->surface, solid);
+    if (inside.enter > start) {
+        piece->end = fmin(piece->end, inside.enter);
+    } else if (inside.leave > start) {
+        piece->end = fmin(piece->end, inside.leave);
+        piece->holder = later(piece->holder, solid);
+    }
+}
+
 static stretch stretch_from(const pf_solids *solids, pf_point from, pf_point to, double start)
 {
-    stretch piece = {1, background(solids), NULL};
-    const int bin = bin_at(solids, from);
-    for (size_t k = solids->bin_starts[bin]; k < solids->bin_starts[bin + 1]; k++) {
-        const pf_solid *solid = entry(solids, k);
-        const pf_interval inside = pf_shape_intersect(&solid->shape, from, to);
-        if (inside.enter >= inside.leave)
-            continue;
-        /* Where surfaces meet, the later solid wins, however their crossings round. */
-        if (fabs(start - (solid->invert ? inside.leave : inside.enter)) < GRAZE &&
-            inside.leave - inside.enter > GRAZE)
-            piece.surface = solid;
-        if (inside.enter > start) {
-            piece.end = fmin(piece.end, inside.enter);
-        } else if (inside.leave > start) {
-            piece.end = fmin(piece.end, inside.leave);
-            piece.holder = solid->invert ? NULL : solid;
-        }
+    pf_point middle;
+    double reach[3];
+    for (int a = 0; a < 3; a++) {
+        middle.at[a] = (from.at[a] + to.at[a]) / 2;
+        reach[a] = fabs(to.at[a] - from.at[a]) / 2;
     }
+    const bin_range range = bins_around(solids, middle, reach);
+    stretch piece = {1, NULL, NULL};
+    for (int i = 0; i < range.total; i++) {
+        const int bin = bin_in(solids, &range, i);
+        for (size_t k = solids->bin_starts[bin]; k < solids->bin_starts[bin + 1]; k++)
+            meet(&piece, entry(solids, k), pf_shape_intersect(&entry(solids, k)->shape, from, to),
+                 start);
+    }
+    piece.holder = !piece.holder ? background(solids) : piece.holder->invert ? NULL : piece.holder;
     return piece;
 }
 
 const pf_solid *pf_solids_cut(const pf_solids *solids, pf_point from, pf_point to, double *fraction)
 {
+    if (solids->list.count == 0)
+        return NULL;
     const pf_solid *entered = NULL;
     double start = 0;
     while (start < 1) {

@@ -19,7 +19,8 @@ typedef struct {
     PF_LIST(pf_solid) list; /* later ones override earlier ones */
     int background; /* the solid that owns space outside all shapes; −1 if that is fluid */
 
-    /* A grid of bins, each listing the solids within a cell of it, in order. */
+    /* A grid over the solids' bounding box. Each bin lists those that may overlap it, in order. */
+    double low[3], extent[3];
     int bins[3];
     size_t *bin_starts;
     int *bin_solids;
@@ -39,8 +40,7 @@ const pf_solid *pf_solids_at(const pf_solids *solids, pf_point point);
 /* False only if no surface comes within `radius` of the point. */
 bool pf_solids_near(const pf_solids *solids, pf_point point, double radius);
 
-/* The solid that a segment enters first, or NULL. The segment spans at most a cell per axis.
- * *fraction is how far along that happens. */
+/* The solid that a segment enters first, or NULL. *fraction is how far along that happens. */
 const pf_solid *pf_solids_cut(const pf_solids *solids, pf_point from, pf_point to,
                               double *fraction);
 

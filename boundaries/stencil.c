@@ -43,23 +43,20 @@ static double length_squared(pf_point vector)
     return vector.at[0] * vector.at[0] + vector.at[1] * vector.at[1] + vector.at[2] * vector.at[2];
 }
 
-/* Walks from the cell to the point in pieces of at most a cell, and stops just short of it. */
+/* Looks from the cell toward the point, and stops just short of it. */
 static bool in_sight(const gatherer *work, pf_point offset, double scale)
 {
     const double length = sqrt(length_squared(offset)) * scale;
     if (length <= 2 * work->depth)
         return true;
-    const double nearest = 2 * work->depth / length;
-    pf_point ends[PF_STENCIL_REACH + 1];
-    for (int k = 0; k <= PF_STENCIL_REACH; k++) {
-        const double share = 1 - (1 - nearest) * k / PF_STENCIL_REACH;
-        for (int a = 0; a < 3; a++)
-            ends[k].at[a] = work->point.at[a] + share * scale * offset.at[a];
-        double fraction = 0;
-        if (k > 0 && pf_solids_cut(&work->domain->solids, ends[k - 1], ends[k], &fraction))
-            return false;
+    pf_point from = work->point;
+    pf_point to = work->point;
+    for (int a = 0; a < 3; a++) {
+        from.at[a] += scale * offset.at[a];
+        to.at[a] += 2 * work->depth / length * scale * offset.at[a];
     }
-    return true;
+    double fraction = 0;
+    return pf_solids_cut(&work->domain->solids, from, to, &fraction) == NULL;
 }
 
 /* Takes the visible live cells among the `side` nearest along each axis. */

@@ -9,6 +9,7 @@ enum { BATCH = 64 };
 
 typedef struct {
     pf_level_tables *tables;
+    pf_workshop *shop;
     pf_router router; /* but for its block and its lists */
     pf_numbering candidates;
     bool *keep;
@@ -27,14 +28,14 @@ static void sift_blocks(const void *context, int64_t first, int64_t end)
     }
 }
 
-static pf_status choose_blocks(builder *work, pf_pool *pool)
+static pf_status choose_blocks(builder *work)
 {
     pf_blocks *blocks = &work->tables->blocks;
     const pf_nest_level *cells = &work->router.domain->nest.levels[work->router.level];
     PF_TRY(pf_blocks_holding(&work->candidates.cells, blocks, &cells->active));
     PF_TRY(pf_numbering_finish(&work->candidates));
     PF_TRY(PF_NEW(work->keep, pf_numbering_size(&work->candidates)));
-    pf_pool_run(pool, pf_numbering_size(&work->candidates), BATCH, sift_blocks, work);
+    pf_pool_run(work->shop->pool, pf_numbering_size(&work->candidates), BATCH, sift_blocks, work);
     PF_TRY(pf_blocks_store(blocks, &work->candidates, work->keep));
     return pf_blocks_at_edges(&work->edges, blocks, cells);
 }
@@ -65,7 +66,14 @@ static pf_status route_batch(void *context, int64_t batch)
             router.routes->live_cells += blocks->cells;
         tables->word_sets[block] = router.routes->words.count > words ? 0 : -1;
     }
-    return PF_OK;
+    if ((work->shop->bytes += pf_routes_bytes(router.routes)) <= work->shop->most_bytes)
+        return PF_OK;
+    return PF_FAIL(
+        PF_ERROR_HOST_MEMORY,
+        "the walls and block edges of level %d take the plan past %.0f MiB, which is all "
+        "that the host's free memory allows; use a larger domain.cell, fewer bodies, or "
+        "numerics.blocks that fit the domain",
+        router.level, (double)work->shop->most_bytes / (1 << 20));
 }
 
 static pf_status join_batches(builder *work)
@@ -136,28 +144,29 @@ static pf_status number_crossings(pf_level_tables *tables, pf_parcels *outer)
     return PF_OK;
 }
 
-static pf_status build(builder *work, pf_parcels *outer, pf_pool *pool)
+static pf_status build(builder *work, pf_parcels *outer)
 {
     pf_level_tables *tables = work->tables;
-    PF_TRY(choose_blocks(work, pool));
+    PF_TRY(choose_blocks(work));
     const int64_t blocks = tables->blocks.count;
     PF_TRY(PF_NEW(tables->neighbours, blocks * pf_neighbour_count(tables->blocks.lattice)));
     PF_TRY(PF_NEW(tables->word_sets, blocks));
     PF_TRY(PF_NEW(tables->corners, blocks * 3));
     PF_TRY(PF_NEW(work->batches, (blocks + BATCH - 1) / BATCH));
     work->batch_count = (blocks + BATCH - 1) / BATCH;
-    PF_TRY(pf_pool_try(pool, work->batch_count, route_batch, work));
+    PF_TRY(pf_pool_try(work->shop->pool, work->batch_count, route_batch, work));
     PF_TRY(join_batches(work));
     PF_TRY(order_links(tables));
     return outer ? number_crossings(tables, outer) : PF_OK;
 }
 
 pf_status pf_level_tables_build(pf_level_tables *tables, const pf_domain *domain, int level,
-                                const pf_parcels *inner, pf_parcels *outer, pf_pool *pool)
+                                const pf_parcels *inner, pf_parcels *outer, pf_workshop *shop)
 {
     builder work = {.tables = tables,
+                    .shop = shop,
                     .router = {domain, level, &tables->blocks, outer, inner, NULL, NULL}};
-    const pf_status status = build(&work, outer, pool);
+    const pf_status status = build(&work, outer);
     for (int64_t batch = 0; batch < work.batch_count; batch++)
         pf_routes_free(&work.batches[batch]);
     pf_free(work.batches);

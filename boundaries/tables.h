@@ -24,10 +24,17 @@ typedef struct {
     int64_t parcel_count;   /* at the edge to the coarser level */
 } pf_level_tables;
 
+/* What all levels of a plan share while they are built. */
+typedef struct {
+    pf_pool *pool;
+    uint64_t most_bytes; /* of all routes, which only routing itself can count */
+    _Atomic uint64_t bytes;
+} pf_workshop;
+
 /* Builds one level. `blocks` has been begun. `inner` comes complete from the finer level, and this
  * call completes `outer`, which is NULL on level 0. */
 pf_status pf_level_tables_build(pf_level_tables *tables, const pf_domain *domain, int level,
-                                const pf_parcels *inner, pf_parcels *outer, pf_pool *pool);
+                                const pf_parcels *inner, pf_parcels *outer, pf_workshop *shop);
 void pf_level_tables_free(pf_level_tables *tables);
 
 #endif

@@ -46,6 +46,7 @@ typedef struct {
     const pf_crossing *crossings;
     const pf_coalescence *coalescences;
     const pf_copy *copies;
+    const pf_clock *clock;
     int64_t crossing_count;
     int64_t coalescence_count;
     int64_t count;

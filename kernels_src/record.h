@@ -51,8 +51,13 @@ typedef struct {
     int64_t steps;
     int64_t faulty_step; /* the first step with a fault, counted from 1; or 0 */
     pf_faults faults;
-    pf_faults first_faults; /* as they were after that step */
 } pf_clock;
+
+/* After a step with a fault no kernel changes the state, so it can be read as the fault left it. */
+PF_INLINE bool pf_is_stopped(const pf_clock *clock)
+{
+    return clock->faulty_step != 0;
+}
 
 /* The mass that walls have leaked, in level-0 lattice units. */
 typedef struct {

@@ -3,6 +3,7 @@
 #define PF_LEVELS_BLOCKS_H
 
 #include "kernels_src/layouts.h"
+#include "levels/box.h"
 #include "levels/nest.h"
 
 /* A block's position counts blocks from `origin`. Blocks are numbered by z, y and x. */

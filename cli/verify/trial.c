@@ -149,7 +149,7 @@ static pf_status carry_out(trial *run, const pf_case *description)
     state_seed(&run->state, &run->side, run->setup->seed);
     for (int device = 0; device < devices; device++)
         PF_TRY(pf_simulation_initialize_populations(run->simulations[device], run->state.levels,
-                                                    run->state.count));
+                                                    (size_t)run->state.count));
     run_oracle(run);
     for (int device = 0; device < devices; device++)
         PF_TRY(check_end(run, device));

@@ -49,7 +49,7 @@ static void list_level_arrays(pf_level_plan *level)
 
 static void list_shared_arrays(pf_plan *plan)
 {
-    static const pf_clock start = {0, 0, {PF_NO_FAULT, PF_NO_FAULT}, {PF_NO_FAULT, PF_NO_FAULT}};
+    static const pf_clock start = {0, 0, {PF_NO_FAULT, PF_NO_FAULT}};
     const int64_t channels = plan->channel_count;
     pf_array *arrays = plan->arrays;
 

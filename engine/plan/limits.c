@@ -32,16 +32,29 @@ static double face_cells(const pf_plan *plan, const pf_nest_level *level)
     return count;
 }
 
+static pf_status count_blocks(const pf_blocks *blocks, const pf_nest_level *level, double *count)
+{
+    pf_cellset positions = {0};
+    PF_TRY(pf_blocks_holding(&positions, blocks, &level->active));
+    *count += (double)pf_cellset_size(&positions);
+    pf_cellset_free(&positions);
+    return PF_OK;
+}
+
 pf_status pf_plan_check_size(const pf_plan *plan)
 {
+    const int32_t *finest = plan->domain.nest.levels[plan->spec->levels - 1].size;
     double blocks = 0;
     double edge_cells = 0;
     for (int l = 0; l < plan->spec->levels; l++) {
         const pf_nest_level *level = &plan->domain.nest.levels[l];
-        blocks += (double)pf_cellset_size(&level->active) / plan->levels[l].tables.blocks.cells;
+        PF_TRY(count_blocks(&plan->levels[l].tables.blocks, level, &blocks));
         edge_cells += face_cells(plan, level) + (double)pf_numbering_size(&level->rim);
     }
     const char *place = plan->spec->domain_place;
+    PF_TRY(check((double)finest[0] * finest[1] * finest[2],
+                 (double)((int64_t)1 << PF_FAULT_LEVEL_SHIFT),
+                 "places for a cell of its finest level", place, ""));
     PF_TRY(check(blocks, MOST_BLOCKS, "blocks", place, ", or larger numerics.blocks"));
     return check(edge_cells, MOST_EDGE_CELLS, "cells at faces and patch edges", place, "");
 }

@@ -1,6 +1,7 @@
 /* Builds and frees a plan. */
 #include "engine/plan/plan.h"
 
+#include "runtime/base/host.h"
 #include "runtime/base/modes.h"
 
 /* Below this many cells, starting threads costs more than it saves. */
@@ -23,14 +24,14 @@ static pf_structure choose_structure(const pf_plan *plan, int level)
 }
 
 /* From the finest level up, since a level's rim must know what the finer one takes and returns. */
-static pf_status build_levels(pf_plan *plan, pf_parcels *edges, pf_pool *pool)
+static pf_status build_levels(pf_plan *plan, pf_parcels *edges, pf_workshop *shop)
 {
     const pf_domain *domain = &plan->domain;
     for (int l = 0; l < plan->spec->levels; l++)
         PF_TRY(pf_parcels_begin(&edges[l], domain->lattice, &domain->nest.levels[l].rim));
     for (int l = plan->spec->levels - 1; l >= 0; l--)
         PF_TRY(pf_level_tables_build(&plan->levels[l].tables, domain, l, &edges[l],
-                                     l > 0 ? &edges[l - 1] : NULL, pool));
+                                     l > 0 ? &edges[l - 1] : NULL, shop));
     return PF_OK;
 }
 
@@ -46,13 +47,14 @@ static pf_status build_tables(pf_plan *plan)
     }
     PF_TRY(pf_plan_check_size(plan));
 
-    pf_pool *pool = NULL;
-    PF_TRY(pf_pool_create(&pool, cells < THREADED_CELLS ? 1 : pf_pool_default_threads()));
+    /* Lists grow by half and are copied when joined, so they may take three times their bytes. */
+    pf_workshop shop = {.most_bytes = pf_host_read_memory("").free_bytes / 3};
+    PF_TRY(pf_pool_create(&shop.pool, cells < THREADED_CELLS ? 1 : pf_pool_default_threads()));
     pf_parcels edges[PF_MAX_LEVELS] = {0};
-    const pf_status status = build_levels(plan, edges, pool);
+    const pf_status status = build_levels(plan, edges, &shop);
     for (int l = 0; l < plan->spec->levels; l++)
         pf_parcels_free(&edges[l]);
-    pf_pool_destroy(pool);
+    pf_pool_destroy(shop.pool);
     return status;
 }
 
@@ -67,6 +69,7 @@ static void describe_level(pf_plan *plan, int index)
     info->time_step = level->record.time_step;
     info->live_cells = tables->routes.live_cells;
     info->blocks = tables->blocks.count;
+    info->boxes = (int64_t)tables->blocks.stored.cells.count;
     info->plain_blocks = info->blocks - (int64_t)tables->routes.words.count / tables->blocks.cells;
     info->cut_links =
         (int64_t)(tables->links.count - tables->turn_count + tables->routes.bounces.count);

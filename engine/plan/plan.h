@@ -70,11 +70,6 @@ const pf_expression *pf_surface_expression(const pf_spec *spec, int surface, int
 /* Refuses a level that the plan lacks, and a box that is empty or leaves the domain. */
 pf_status pf_plan_check_box(const pf_plan *plan, int level, const pf_box *box);
 
-static inline int64_t pf_box_cells(const pf_box *box)
-{
-    return box->size[0] * box->size[1] * box->size[2];
-}
-
 static inline int pf_probe_channel(const pf_spec *spec, int probe)
 {
     return PF_BODY_CHANNELS * spec->body_count + PF_PROBE_CHANNELS * probe;

@@ -8,6 +8,9 @@
 /* Leaves room for the parts of a plan that shrink more slowly than its cells. */
 static const double SUGGESTED_SHARE = 0.9;
 
+/* On the CPU, the slabs through which the state is read share the memory with it. */
+static const uint64_t STAGING_BYTES = 40 << 20;
+
 static pf_status refuse(const pf_plan *plan, uint64_t free_bytes)
 {
     const pf_plan_info *info = &plan->info;
@@ -35,6 +38,8 @@ pf_status pf_plan_preflight(const pf_plan *plan, pf_device *device)
     PF_REQUIRE(device);
     uint64_t free_bytes = 0;
     PF_TRY(pf_device_free_bytes(device, &free_bytes));
+    if (!pf_device_describe(device)->is_gpu)
+        free_bytes -= free_bytes < STAGING_BYTES ? free_bytes : STAGING_BYTES;
     if (plan->info.device_bytes <= free_bytes)
         return PF_OK;
     const pf_modes caller = pf_modes_enter();

@@ -51,11 +51,34 @@ pf_status pf_plan_direction(const pf_plan *plan, int direction, int velocity[3],
     return PF_OK;
 }
 
-pf_status pf_plan_check_box(const pf_plan *plan, int level, const pf_box *box)
+static pf_status check_level(const pf_plan *plan, int level)
 {
     if (!among(level, plan->info.levels))
         return PF_FAIL(PF_ERROR_ARGUMENT, "the case has no level %d; use 0 to %d", level,
                        plan->info.levels - 1);
+    return PF_OK;
+}
+
+/* A box is a row of stored blocks. */
+pf_status pf_plan_box(const pf_plan *plan, int level, int64_t index, pf_box *box)
+{
+    PF_REQUIRE(plan);
+    PF_REQUIRE(box);
+    PF_TRY(check_level(plan, level));
+    const pf_level_plan *own = &plan->levels[level];
+    if (index < 0 || index >= own->info.boxes)
+        return PF_FAIL(PF_ERROR_ARGUMENT, "level %d has no box %lld: it has %lld", level,
+                       (long long)index, (long long)own->info.boxes);
+    const pf_run *run = &own->tables.blocks.stored.cells.items[index];
+    pf_box row = pf_blocks_box(&own->tables.blocks, (pf_cell){{run->first, run->y, run->z}});
+    row.size[0] *= run->end - run->first;
+    *box = pf_box_overlap(&row, &own->info.bounds);
+    return PF_OK;
+}
+
+pf_status pf_plan_check_box(const pf_plan *plan, int level, const pf_box *box)
+{
+    PF_TRY(check_level(plan, level));
     const int32_t *size = plan->domain.nest.levels[level].size;
     for (int a = 0; a < 3; a++)
         if (box->min[a] < 0 || box->size[a] < 1 || box->size[a] > size[a] - box->min[a])
@@ -76,11 +99,8 @@ pf_status pf_plan_cell_kinds(const pf_plan *plan, int level, const pf_box *box, 
     PF_REQUIRE(kinds);
     PF_TRY(pf_plan_check_box(plan, level, box));
     const pf_modes caller = pf_modes_enter();
-    for (int64_t z = box->min[2]; z < box->min[2] + box->size[2]; z++)
-        for (int64_t y = box->min[1]; y < box->min[1] + box->size[1]; y++)
-            for (int64_t x = box->min[0]; x < box->min[0] + box->size[0]; x++)
-                *kinds++ = (uint8_t)pf_domain_kind(&plan->domain, level,
-                                                   (pf_cell){{(int32_t)x, (int32_t)y, (int32_t)z}});
+    for (int64_t i = 0; i < pf_box_cells(box); i++)
+        kinds[i] = (uint8_t)pf_domain_kind(&plan->domain, level, pf_box_cell(box, i));
     pf_modes_leave(&caller);
     return PF_OK;
 }

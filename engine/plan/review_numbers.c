@@ -4,7 +4,7 @@
 #include "kernels_src/flow/surfaces.h"
 
 static const double HIGH_MACH = 0.2;
-static const double HIGH_TAU = 2;
+static const double HIGH_TAU = 1.5;
 
 /* The least tau − 1/2 of each collision that needs no warning. */
 static const double LEAST_MARGIN[PF_COLLISION_COUNT] = {

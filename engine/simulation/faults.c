@@ -4,8 +4,7 @@
 static pf_vector_text place_of(const pf_plan *plan, int level, int64_t index)
 {
     const int32_t *size = plan->domain.nest.levels[level].size;
-    const pf_cell cell = {{(int32_t)(index % size[0]), (int32_t)(index / size[0] % size[1]),
-                           (int32_t)(index / size[0] / size[1])}};
+    const pf_cell cell = pf_box_cell(&(pf_box){{0, 0, 0}, {size[0], size[1], size[2]}}, index);
     return pf_point_as_text(plan->spec, pf_domain_center(&plan->domain, level, cell));
 }
 

@@ -8,7 +8,7 @@
 
 static const int TILE_2D[3] = {64, 64, 1};
 static const int TILE_3D[3] = {16, 16, 16};
-enum { TILE_CELLS = 4096, TILES_PER_TASK = 8 };
+enum { TILE_CELLS = 4096, TILES_PER_TASK = 4 };
 
 typedef struct {
     int32_t key[4];
@@ -25,8 +25,8 @@ typedef struct {
     pf_digest *digests; /* per tile */
     bool *has_leaf;
 
-    const pf_slab *slab; /* and its tiles */
-    int64_t first, end;
+    const pf_slab *slab;
+    pf_box positions; /* of the tiles that it overlaps */
 } level_hasher;
 
 typedef struct {
@@ -69,31 +69,28 @@ static pf_status hash_tiles(void *context, int64_t task)
     const level_hasher *hasher = context;
     tile_image *image = pf_allocate_aligned(sizeof *image);
     pf_status status = image ? PF_OK : PF_ERROR_HOST_MEMORY;
-    const int64_t first = hasher->first + task * TILES_PER_TASK;
-    for (int64_t tile = first;
-         tile < first + TILES_PER_TASK && tile < hasher->end && status == PF_OK; tile++)
-        status = hash_tile(hasher, tile, image);
+    const int64_t count = pf_box_cells(&hasher->positions);
+    for (int64_t k = task * TILES_PER_TASK;
+         k < (task + 1) * TILES_PER_TASK && k < count && status == PF_OK; k++) {
+        const int64_t tile = pf_numbering_find(&hasher->tiles, pf_box_cell(&hasher->positions, k));
+        if (tile >= 0)
+            status = hash_tile(hasher, tile, image);
+    }
     pf_free(image);
     return status;
-}
-
-/* The number of the first tile in a layer or after it, along the last axis. */
-static int64_t first_tile_from(const level_hasher *hasher, int axis, int64_t layer)
-{
-    pf_cell start = {{0, 0, 0}};
-    start.at[axis] = (int32_t)layer;
-    return hasher->tiles.starts[pf_cellset_seek(&hasher->tiles.cells, start)];
 }
 
 static pf_status hash_slab(const pf_slab *slab, pf_pool *pool, void *context)
 {
     level_hasher *hasher = context;
-    const int axis = hasher->plan->info.dimensions - 1;
-    const int64_t last = slab->box.min[axis] + slab->box.size[axis] - 1;
+    pf_box *positions = &hasher->positions;
     hasher->slab = slab;
-    hasher->first = first_tile_from(hasher, axis, slab->box.min[axis] / hasher->shape[axis]);
-    hasher->end = first_tile_from(hasher, axis, last / hasher->shape[axis] + 1);
-    return pf_pool_try(pool, (hasher->end - hasher->first + TILES_PER_TASK - 1) / TILES_PER_TASK,
+    for (int a = 0; a < 3; a++) {
+        positions->min[a] = slab->box.min[a] / hasher->shape[a];
+        positions->size[a] =
+            (slab->box.min[a] + slab->box.size[a] - 1) / hasher->shape[a] + 1 - positions->min[a];
+    }
+    return pf_pool_try(pool, (pf_box_cells(positions) + TILES_PER_TASK - 1) / TILES_PER_TASK,
                        hash_tiles, hasher);
 }
 
@@ -106,7 +103,7 @@ static pf_status walk_tiles(pf_simulation *simulation, level_hasher *hasher, lea
     const int64_t count = pf_numbering_size(&hasher->tiles);
     PF_TRY(PF_NEW(hasher->digests, count));
     PF_TRY(PF_NEW(hasher->has_leaf, count));
-    const pf_slab_walk walk = {hasher->level, cells->bounds, hasher->shape[0],
+    const pf_slab_walk walk = {hasher->level, cells->bounds, hasher->shape,
                                false,         hash_slab,     hasher};
     PF_TRY(pf_walk_slabs(simulation, &walk));
     for (int64_t tile = 0; tile < count; tile++)

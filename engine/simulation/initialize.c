@@ -56,38 +56,21 @@ pf_status pf_simulation_initialize(pf_simulation *simulation)
 
 static pf_status start_from_populations(pf_simulation *simulation, const void *argument)
 {
-    const pf_populations *levels = argument;
     PF_TRY(reset(simulation));
-    for (int l = 0; l < simulation->plan->info.levels; l++)
-        PF_TRY(pf_populations_upload(simulation, &levels[l]));
+    PF_TRY(pf_populations_upload(simulation, *(const pf_population_boxes *)argument));
     return finish(simulation);
 }
 
-static pf_status check_levels(const pf_plan *plan, const pf_populations *levels, int count)
-{
-    if (count != plan->info.levels)
-        return PF_FAIL(
-            PF_ERROR_ARGUMENT,
-            "populations came for %d levels, and the case has %d; give one entry for each", count,
-            plan->info.levels);
-    for (int l = 0; l < count; l++) {
-        if (levels[l].level != l)
-            return PF_FAIL(PF_ERROR_ARGUMENT, "entry %d is for level %d; give the levels in order",
-                           l, levels[l].level);
-        PF_TRY(pf_populations_check_state(plan, &levels[l]));
-    }
-    return PF_OK;
-}
-
 pf_status pf_simulation_initialize_populations(pf_simulation *simulation,
-                                               const pf_populations *levels, int count)
+                                               const pf_populations *boxes, size_t count)
 {
     PF_REQUIRE(simulation);
-    PF_REQUIRE(levels);
+    PF_REQUIRE(boxes);
+    const pf_population_boxes given = {boxes, count};
     const pf_modes caller = pf_modes_enter();
-    const pf_status checked = check_levels(simulation->plan, levels, count);
+    const pf_status checked = pf_populations_check_state(simulation->plan, given);
     pf_modes_leave(&caller);
     PF_TRY(checked);
     PF_TRY(pf_simulation_require(simulation, PF_WHEN_OPEN));
-    return pf_simulation_work(simulation, start_from_populations, levels);
+    return pf_simulation_work(simulation, start_from_populations, &given);
 }

@@ -77,6 +77,7 @@ static pf_halo_arguments bind_halo(const binding *at)
                                .crossings = crossings,
                                .coalescences = at->own[PF_ARRAY_COALESCENCES],
                                .copies = at->own[PF_ARRAY_COPIES],
+                               .clock = at->shared[PF_ARRAY_CLOCK],
                                .crossing_count = (int64_t)tables->crossing_count,
                                .coalescence_count = (int64_t)tables->routes.coalescences.count,
                                .count = at->stage->items,

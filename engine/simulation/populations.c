@@ -25,45 +25,74 @@ static double offset_of(const pf_lattice *lattice, const pf_populations *given, 
     return given->form == PF_POPULATIONS_WHOLE ? pf_weight(lattice, direction) : 0;
 }
 
-static pf_status check_cell(const pf_plan *plan, const pf_populations *given, pf_cell cell)
+/* What is wrong with a cell's populations, or NULL. */
+static const char *flaw_of(const pf_lattice *lattice, const pf_populations *given, int64_t index)
 {
-    const pf_lattice *lattice = plan->domain.lattice;
-    const float *values = given->values + pf_box_index(&given->box, cell);
+    bool empty = true;
     for (int q = 0; q < lattice->directions; q++) {
-        const float value = values[q * pf_box_cells(&given->box)];
+        const float value = given->values[q * pf_box_cells(&given->box) + index];
         const float least = (float)(offset_of(lattice, given, q) - pf_weight(lattice, q));
-        if ((value >= least && value < INFINITY) ||
-            pf_domain_kind(&plan->domain, given->level, cell) != PF_CELL_LIVE)
+        if (!isfinite(value))
+            return "an f that is not finite";
+        if (value < least)
+            return "a negative f";
+        empty &= value == least;
+    }
+    return empty ? "no positive f" : NULL;
+}
+
+static pf_status check_values(const pf_plan *plan, const pf_populations *given)
+{
+    PF_TRY(check_shape(plan, given));
+    for (int64_t i = 0; i < pf_box_cells(&given->box); i++) {
+        const char *flaw = flaw_of(plan->domain.lattice, given, i);
+        if (!flaw)
             continue;
-        return PF_FAIL(
-            PF_ERROR_ARGUMENT,
-            "the population in direction %d of cell (%d, %d, %d) on level %d is %s (%g); "
-            "every f of a live cell must be finite and at least 0",
-            q, cell.at[0], cell.at[1], cell.at[2], given->level,
-            value < least ? "negative" : "not finite", (double)value);
+        const pf_cell cell = pf_box_cell(&given->box, i);
+        if (pf_domain_kind(&plan->domain, given->level, cell) == PF_CELL_LIVE)
+            return PF_FAIL(
+                PF_ERROR_ARGUMENT,
+                "cell (%d, %d, %d) of level %d has %s; a live cell needs every f finite and "
+                "not negative, and some positive",
+                cell.at[0], cell.at[1], cell.at[2], given->level, flaw);
     }
     return PF_OK;
 }
 
-pf_status pf_populations_check_state(const pf_plan *plan, const pf_populations *given)
+/* `left` is scratch. */
+static pf_status check_cover(const pf_plan *plan, int level, pf_population_boxes given,
+                             pf_cellset *left)
 {
-    PF_TRY(check_shape(plan, given));
-    const pf_nest_level *cells = &plan->domain.nest.levels[given->level];
-    const pf_box *bounds = &cells->bounds;
-    const pf_box shared = pf_box_overlap(bounds, &given->box);
-    if (pf_box_cells(bounds) > 0 && memcmp(&shared, bounds, sizeof shared) != 0)
-        return PF_FAIL(PF_ERROR_ARGUMENT,
-                       "the populations of level %d have a wrong shape: their box must contain the "
-                       "level's bounds, %lld x %lld x %lld cells from (%lld, %lld, %lld)",
-                       given->level, (long long)bounds->size[0], (long long)bounds->size[1],
-                       (long long)bounds->size[2], (long long)bounds->min[0],
-                       (long long)bounds->min[1], (long long)bounds->min[2]);
-    for (size_t k = 0; k < cells->active.count; k++) {
-        const pf_run *run = &cells->active.items[k];
+    left->count = 0;
+    for (size_t k = 0; k < given.count; k++)
+        if (given.items[k].level == level)
+            PF_TRY(pf_cellset_append_box(left, &given.items[k].box));
+    pf_cellset_normalize(left);
+    PF_TRY(pf_cellset_subtract(left, &plan->domain.nest.levels[level].active, left));
+    for (size_t k = 0; k < left->count; k++) {
+        const pf_run *run = &left->items[k];
         for (int32_t x = run->first; x < run->end; x++)
-            PF_TRY(check_cell(plan, given, (pf_cell){{x, run->y, run->z}}));
+            if (pf_domain_kind(&plan->domain, level, (pf_cell){{x, run->y, run->z}}) ==
+                PF_CELL_LIVE)
+                return PF_FAIL(PF_ERROR_ARGUMENT,
+                               "the populations have a wrong shape: no box holds the live cell "
+                               "(%d, %d, %d) of "
+                               "level %d; give each level's bounds, or its boxes from pf_plan_box",
+                               x, run->y, run->z, level);
     }
     return PF_OK;
+}
+
+pf_status pf_populations_check_state(const pf_plan *plan, pf_population_boxes given)
+{
+    for (size_t k = 0; k < given.count; k++)
+        PF_TRY(check_values(plan, &given.items[k]));
+    pf_cellset scratch = {0};
+    pf_status status = PF_OK;
+    for (int l = 0; l < plan->info.levels && status == PF_OK; l++)
+        status = check_cover(plan, l, given, &scratch);
+    pf_cellset_free(&scratch);
+    return status;
 }
 
 typedef struct {
@@ -90,22 +119,39 @@ static void exchange_run(const pf_live_run *run, void *context)
     }
 }
 
-static pf_status exchange_slab(const pf_slab *slab, pf_pool *pool, void *context)
+static pf_status read_slab(const pf_slab *slab, pf_pool *pool, void *context)
 {
     pf_slab_visit_all(slab, pool, exchange_run, context);
     return PF_OK;
 }
 
-static pf_status exchange_box(pf_simulation *simulation, const pf_populations *dense, bool upload)
+typedef struct {
+    pf_population_boxes given;
+    int level;
+} level_upload;
+
+static pf_status fill_slab(const pf_slab *slab, pf_pool *pool, void *context)
 {
-    exchange job = {simulation->plan->domain.lattice, dense, upload};
-    const pf_slab_walk walk = {dense->level, dense->box, 0, upload, exchange_slab, &job};
-    return pf_walk_slabs(simulation, &walk);
+    (void)pool;
+    const level_upload *upload = context;
+    for (size_t k = 0; k < upload->given.count; k++) {
+        exchange job = {slab->level->structure.lattice, &upload->given.items[k], true};
+        const pf_box part = pf_box_overlap(&slab->box, &job.dense->box);
+        if (job.dense->level == upload->level && !pf_box_is_empty(&part))
+            pf_slab_visit(slab, &part, exchange_run, &job);
+    }
+    return PF_OK;
 }
 
-pf_status pf_populations_upload(pf_simulation *simulation, const pf_populations *given)
+pf_status pf_populations_upload(pf_simulation *simulation, pf_population_boxes given)
 {
-    return exchange_box(simulation, given, true);
+    for (int l = 0; l < simulation->plan->info.levels; l++) {
+        level_upload upload = {given, l};
+        const pf_slab_walk walk = {
+            l, simulation->plan->levels[l].info.bounds, NULL, true, fill_slab, &upload};
+        PF_TRY(pf_walk_slabs(simulation, &walk));
+    }
+    return PF_OK;
 }
 
 static pf_status download(pf_simulation *simulation, const void *argument)
@@ -113,7 +159,9 @@ static pf_status download(pf_simulation *simulation, const void *argument)
     const pf_populations *wanted = argument;
     for (size_t i = 0; i < wanted->count; i++)
         wanted->values[i] = NAN;
-    return exchange_box(simulation, wanted, false);
+    exchange job = {simulation->plan->domain.lattice, wanted, false};
+    const pf_slab_walk walk = {wanted->level, wanted->box, NULL, false, read_slab, &job};
+    return pf_walk_slabs(simulation, &walk);
 }
 
 pf_status pf_simulation_read_populations(pf_simulation *simulation,

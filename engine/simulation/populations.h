@@ -4,10 +4,15 @@
 
 #include "engine/simulation/simulation.h"
 
-/* Refuses a box that cannot be its level's whole state. Touches no device. */
-pf_status pf_populations_check_state(const pf_plan *plan, const pf_populations *given);
+typedef struct {
+    const pf_populations *items;
+    size_t count;
+} pf_population_boxes;
+
+/* Refuses boxes that cannot be the whole state. Touches no device. */
+pf_status pf_populations_check_state(const pf_plan *plan, pf_population_boxes given);
 
 /* Needs the device current. */
-pf_status pf_populations_upload(pf_simulation *simulation, const pf_populations *given);
+pf_status pf_populations_upload(pf_simulation *simulation, pf_population_boxes given);
 
 #endif

@@ -1,18 +1,6 @@
 #include "engine/simulation/slabs.h"
 
-enum { SLAB_CELLS = 1 << 20, THREADED_CELLS = 1 << 16 };
-
-pf_box pf_box_overlap(const pf_box *a, const pf_box *b)
-{
-    pf_box both;
-    for (int k = 0; k < 3; k++) {
-        const int64_t end_a = a->min[k] + a->size[k];
-        const int64_t end_b = b->min[k] + b->size[k];
-        both.min[k] = a->min[k] > b->min[k] ? a->min[k] : b->min[k];
-        both.size[k] = (end_a < end_b ? end_a : end_b) - both.min[k];
-    }
-    return both;
-}
+enum { SLAB_SIDE_2D = 512, SLAB_SIDE_3D = 64, THREADED_CELLS = 1 << 16 };
 
 static size_t block_values(const pf_blocks *blocks)
 {
@@ -94,26 +82,34 @@ static pf_status do_slab(pf_simulation *simulation, const pf_slab_walk *walk, pf
     return walk->upload ? PF_OK : walk->task(slab, pool, walk->context);
 }
 
-/* Without a thickness, slabs are whole layers of blocks, so that no block is uploaded twice. */
-static pf_status do_slabs(pf_simulation *simulation, const pf_slab_walk *walk, pf_pool *pool)
+/* Cuts the level into equal boxes of whole tiles, or else of whole blocks, so that none is uploaded
+ * twice. `places` gets the positions of those with active cells. */
+static pf_status do_slabs(pf_simulation *simulation, const pf_slab_walk *walk, pf_cellset *places,
+                          pf_pool *pool)
 {
-    const pf_level_plan *level = &simulation->plan->levels[walk->level];
-    const pf_box box = pf_box_overlap(&walk->box, &level->info.bounds);
-    if (box.size[0] <= 0 || box.size[1] <= 0 || box.size[2] <= 0)
-        return PF_OK;
-    const int axis = simulation->plan->info.dimensions - 1;
-    const int64_t unit = walk->thickness > 0 ? walk->thickness : level->tables.blocks.shape[axis];
-    const int64_t origin = walk->thickness > 0 ? 0 : level->tables.blocks.origin[axis];
-    const int64_t layer_cells = pf_box_cells(&box) / box.size[axis] * unit;
-    pf_box layers = box;
-    layers.size[axis] = unit * (SLAB_CELLS / layer_cells + 1);
-    layers.min[axis] -= (box.min[axis] - origin) % unit;
-    for (; layers.min[axis] < box.min[axis] + box.size[axis];
-         layers.min[axis] += layers.size[axis]) {
-        pf_slab slab = {.level = level, .box = pf_box_overlap(&layers, &box)};
-        const pf_status status = do_slab(simulation, walk, &slab, pool);
-        pf_numbering_free(&slab.positions);
-        PF_TRY(status);
+    static const int32_t zero[3] = {0, 0, 0};
+    const pf_plan *plan = simulation->plan;
+    const pf_level_plan *level = &plan->levels[walk->level];
+    const int32_t *origin = walk->tile ? zero : level->tables.blocks.origin;
+    const int *unit = walk->tile ? walk->tile : level->tables.blocks.shape;
+    const int side = plan->info.dimensions == 2 ? SLAB_SIDE_2D : SLAB_SIDE_3D;
+    int shape[3];
+    for (int a = 0; a < 3; a++)
+        shape[a] = (side + unit[a] - 1) / unit[a] * unit[a];
+    PF_TRY(
+        pf_cellset_coarsen(places, &plan->domain.nest.levels[walk->level].active, origin, shape));
+    for (size_t k = 0; k < places->count; k++) {
+        const pf_run *run = &places->items[k];
+        for (int64_t x = run->first; x < run->end; x++) {
+            const pf_box whole = {{origin[0] + x * shape[0], origin[1] + (int64_t)run->y * shape[1],
+                                   origin[2] + (int64_t)run->z * shape[2]},
+                                  {shape[0], shape[1], shape[2]}};
+            pf_slab slab = {.level = level, .box = pf_box_overlap(&whole, &walk->box)};
+            const pf_status status =
+                pf_box_is_empty(&slab.box) ? PF_OK : do_slab(simulation, walk, &slab, pool);
+            pf_numbering_free(&slab.positions);
+            PF_TRY(status);
+        }
     }
     return PF_OK;
 }
@@ -123,7 +119,9 @@ pf_status pf_walk_slabs(pf_simulation *simulation, const pf_slab_walk *walk)
     pf_pool *pool = NULL;
     PF_TRY(pf_pool_create(
         &pool, pf_box_cells(&walk->box) < THREADED_CELLS ? 1 : pf_pool_default_threads()));
-    const pf_status status = do_slabs(simulation, walk, pool);
+    pf_cellset places = {0};
+    const pf_status status = do_slabs(simulation, walk, &places, pool);
+    pf_cellset_free(&places);
     pf_pool_destroy(pool);
     return status;
 }

@@ -13,14 +13,14 @@ typedef struct {
     pf_stored *values;      /* [block][direction][cell], in the simulation's staging */
 } pf_slab;
 
-/* Gets each slab in turn, along the last axis. */
+/* Gets each slab in turn. */
 typedef pf_status pf_slab_task(const pf_slab *slab, pf_pool *pool, void *context);
 
 typedef struct {
     int level;
     pf_box box;
-    int thickness; /* slabs begin at multiples of this; 0 for any */
-    bool upload;   /* the task fills each slab instead of reading it */
+    const int *tile; /* slabs are whole tiles of this shape; NULL for any */
+    bool upload;     /* the task fills each slab instead of reading it */
     pf_slab_task *task;
     void *context;
 } pf_slab_walk;
@@ -58,15 +58,5 @@ void pf_slab_visit_blocks(const pf_slab *slab, int64_t first, int64_t end, pf_ru
 
 /* Visits all live cells of the slab, from several threads. */
 void pf_slab_visit_all(const pf_slab *slab, pf_pool *pool, pf_run_visitor *visit, void *context);
-
-/* The index of a cell in a dense array over a box. */
-static inline int64_t pf_box_index(const pf_box *box, pf_cell cell)
-{
-    return ((cell.at[2] - box->min[2]) * box->size[1] + cell.at[1] - box->min[1]) * box->size[0] +
-           cell.at[0] - box->min[0];
-}
-
-/* Its size is not positive along some axis if the boxes do not overlap. */
-pf_box pf_box_overlap(const pf_box *a, const pf_box *b);
 
 #endif

@@ -84,6 +84,8 @@ static pf_status step_work(pf_simulation *simulation, const void *argument)
     const int64_t steps = *(const int64_t *)argument;
     const pf_resources *resources = &simulation->resources;
     pf_readings *readings = &simulation->readings;
+    const int64_t phase_at_0 =
+        simulation->phase + PF_PHASE_COUNT - simulation->steps % PF_PHASE_COUNT;
     readings->samples.count = 0;
     PF_TRY_DEVICE(simulation, run_until(simulation, simulation->steps + steps));
 
@@ -91,7 +93,8 @@ static pf_status step_work(pf_simulation *simulation, const void *argument)
     readings->valid = clock->faulty_step == 0;
     if (!readings->valid) {
         confirm(simulation, clock->faulty_step - 1);
-        pf_faults_explain(simulation->plan, clock->first_faults, clock->faulty_step);
+        simulation->phase = (int)((phase_at_0 + clock->faulty_step) % PF_PHASE_COUNT);
+        pf_faults_explain(simulation->plan, clock->faults, clock->faulty_step);
         return pf_simulation_stop(simulation, PF_STATE_DIVERGED, PF_ERROR_DIVERGED);
     }
     confirm(simulation, simulation->steps + steps);

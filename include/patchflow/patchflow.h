@@ -13,7 +13,8 @@
  *    at a time.
  *  - Values are in the case's units unless a comment says "lattice units". Vectors have three
  *    components; z is ignored on input and zero on output in 2D. Steps are level-0 steps.
- *  - Structs that the library returns by pointer may gain members at their end. */
+ *  - Structs that the library returns by pointer may gain members at their end. Those that the
+ *    caller provides never change: new quantities get calls of their own. */
 #ifndef PATCHFLOW_PATCHFLOW_H
 #define PATCHFLOW_PATCHFLOW_H
 
@@ -166,6 +167,7 @@ typedef struct pf_level_info {
     int64_t live_cells; /* fluid, and not covered by a finer level */
     int64_t blocks;
     int64_t plain_blocks; /* those whose cells are all live and only pull from their neighbours */
+    int64_t boxes;        /* for pf_plan_box */
     int64_t cut_links;
     uint64_t device_bytes;
 } pf_level_info;
@@ -190,6 +192,10 @@ PF_API const char *pf_plan_note(const pf_plan *plan, int index);
 /* A direction's velocity and weight. Direction 0 rests; (1, 2), (3, 4), ... are opposite pairs. */
 PF_API pf_status pf_plan_direction(const pf_plan *plan, int direction, int velocity[3],
                                    double *weight);
+
+/* One of a level's boxes, which do not overlap and together hold all its live cells. Where patches
+ * are thin or far apart, they are much smaller than the level's bounds. */
+PF_API pf_status pf_plan_box(const pf_plan *plan, int level, int64_t index, pf_box *box);
 
 /* Writes a pf_cell_kind for each cell of `box`, as kinds[z][y][x]. */
 PF_API pf_status pf_plan_cell_kinds(const pf_plan *plan, int level, const pf_box *box,
@@ -253,9 +259,11 @@ PF_API pf_status pf_simulation_create(pf_simulation **created, const pf_plan *pl
 /* Starts, or starts again, at step 0 from the case's `initial` flow. Controls keep their values. */
 PF_API pf_status pf_simulation_initialize(pf_simulation *simulation);
 
-/* Advances and waits for the device once; zero steps make no device call. The result does not
- * depend on how the steps are split into calls. On PF_ERROR_DIVERGED the message has the step and
- * the place, and the step count and the samples end with the last good step. */
+/* Advances and waits for the device once; zero steps make no device call. (A call that takes more
+ * samples than the device holds, about 32,000 numbers, also pauses to fetch each load.) The result
+ * does not depend on how the steps are split into calls. On PF_ERROR_DIVERGED the message has the
+ * step and the place, the step count and the samples end with the last good step, and the flow
+ * stays as the faulty step left it. */
 PF_API pf_status pf_simulation_step(pf_simulation *simulation, int64_t steps);
 
 /* Releases all that the simulation holds on its device. If the device cannot be activated, this
@@ -339,10 +347,11 @@ typedef struct pf_populations {
     float *values; /* [direction][z][y][x] */
 } pf_populations;
 
-/* As pf_simulation_initialize, from one entry for each level, in order. Each box must contain its
- * level's bounds. Live cells must be finite with f >= 0; the values of other cells are ignored. */
+/* As pf_simulation_initialize, from boxes that together hold all live cells, such as each level's
+ * bounds. Where they overlap, the later one counts. A live cell needs every f finite and not
+ * negative, and some positive; other cells are ignored. The values are only read. */
 PF_API pf_status pf_simulation_initialize_populations(pf_simulation *simulation,
-                                                      const pf_populations *levels, int count);
+                                                      const pf_populations *boxes, size_t count);
 
 /* Fills populations->values, for any box inside the domain. Cells that are not live read NaN.
  * This and the next call work on a ready or a diverged simulation. */

@@ -42,6 +42,8 @@ extern "C" __global__ void __launch_bounds__(PF_THREADS) step(const pf_step_argu
     pf_stored *own = arguments.destination + block * (lattice->directions * CELLS) + cell;
     const int64_t set = __ldg(blocks.word_sets + block);
     const pf_fluid fluid = pf_step_fluid(&arguments);
+    const bool stopped =
+        pf_is_stopped(arguments.clock); /* tested last, so that no load waits for it */
     pull(arguments.source, blocks.neighbours + block * pf_neighbour_count(lattice), cell, f);
     if (set >= 0) {
         const uint32_t word = __ldg(blocks.words + set * CELLS + cell);
@@ -53,6 +55,8 @@ extern "C" __global__ void __launch_bounds__(PF_THREADS) step(const pf_step_argu
                 f[q] = pf_load(own + q * CELLS);
     }
     const bool sound = pf_collide(lattice, PF_COLLISION, &fluid, f);
+    if (stopped)
+        return;
     PF_UNROLL
     for (int q = 0; q < lattice->directions; q++)
         pf_store(own + q * CELLS, f[q]);

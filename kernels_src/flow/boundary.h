@@ -60,6 +60,8 @@ PF_INLINE float pf_wall_link(const pf_lattice *lattice, const pf_boundary_argume
 PF_INLINE void pf_boundary_item(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
                                 int64_t item, pf_exchange *exchange)
 {
+    if (pf_is_stopped(arguments->clock))
+        return;
     if (item >= arguments->link_count) {
         const pf_slot to = arguments->bounces[item - arguments->link_count];
         pf_store(arguments->destination + pf_slot_index(to),

@@ -80,6 +80,8 @@ PF_INLINE void pf_cross(const pf_halo_arguments *arguments, int64_t item)
 PF_INLINE void pf_halo_item(const pf_lattice *lattice, const pf_halo_arguments *arguments,
                             int64_t item)
 {
+    if (pf_is_stopped(arguments->clock))
+        return;
     const int64_t coalescence = item - arguments->crossing_count;
     const int64_t copy = coalescence - arguments->coalescence_count;
     if (coalescence < 0) {

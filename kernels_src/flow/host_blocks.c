@@ -239,6 +239,8 @@ PF_INLINE void step_groups(const pf_lattice *lattice, pf_collision collision,
                            const pf_step_arguments *arguments, int64_t first, int64_t end)
 {
     const pf_block_tables *blocks = &arguments->blocks;
+    if (pf_is_stopped(arguments->clock))
+        return;
     sweep pass; /* its tiles are written before they are read */
     pass.arguments = arguments;
     pass.shape = (pf_sides){blocks->shape[0], blocks->shape[1], blocks->shape[2]};

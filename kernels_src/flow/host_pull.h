@@ -29,6 +29,7 @@ typedef struct {
     int y, rows, z, planes;
 } pf_strip;
 
+_Static_assert(sizeof(pf_stored) == sizeof(float), "rows move into and out of tiles as they are");
 typedef int32_t pf_chunk __attribute__((vector_size(4 * PF_CHUNK_CELLS), aligned(4), may_alias));
 
 /* Copies a row shifted along x. The cell that is left open comes from the row `beside` it. */

@@ -32,11 +32,8 @@ PF_INLINE void pf_balance_mass(pf_balance *balance, double leaked, double volume
 PF_INLINE void pf_advance_clock(pf_clock *clock)
 {
     clock->steps++;
-    if (clock->faulty_step == 0 &&
-        (clock->faults.cell != PF_NO_FAULT || clock->faults.expression != PF_NO_FAULT)) {
+    if (clock->faults.cell != PF_NO_FAULT || clock->faults.expression != PF_NO_FAULT)
         clock->faulty_step = clock->steps;
-        clock->first_faults = clock->faults;
-    }
 }
 
 /* Turns a channel's sums into its value, clears them, and takes a sample if one is due. */
@@ -60,7 +57,7 @@ PF_INLINE void pf_tally_item(const pf_lattice *lattice, const pf_tally_arguments
         const int64_t row = (steps / arguments->sample_every - 1) % arguments->sample_rows;
         arguments->samples[row * arguments->count + item] = value;
     }
-    if (item == arguments->count - 1) {
+    if (item == arguments->count - 1 && !pf_is_stopped(arguments->clock)) {
         if (arguments->closed_volume > 0)
             pf_balance_mass(arguments->balance, value, arguments->closed_volume);
         pf_advance_clock(arguments->clock);

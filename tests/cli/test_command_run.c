@@ -138,9 +138,23 @@ static void test_lost_output_exits_6_and_costs_no_results(void **state)
     }
 }
 
+static void test_the_end_of_a_run_warns_of_what_the_plan_could_not_know(void **state)
+{
+    (void)state;
+    write_text("fast.yaml", "units: lattice\ndomain: {size: [4, 4]}\ntime: {steps: 200}\n"
+                            "fluid: {viscosity: 0.1, acceleration: [1e-3, 0]}\nfaces: {x_min: "
+                            "periodic, x_max: periodic, y_min: slip, y_max: slip}\n"
+                            "initial: {pressure: 0.01}\nnumerics: {equilibrium: compressible}\n");
+    assert_contains(assert_exit(0, "run", "fast.yaml")->errors, "ended at Mach 0.35");
+    json_t *summary = json_of_file("fast.out/summary.json");
+    assert_contains(string_at(summary, "warnings.0"), "ended at Mach 0.35");
+    assert_contains(string_at(summary, "warnings.1"), "density by up to 3 %");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        scratch_test(test_the_end_of_a_run_warns_of_what_the_plan_could_not_know),
         scratch_test(test_a_pipe_gets_plain_lines),
         scratch_test(test_a_terminal_gets_one_line_that_fits),
         scratch_test(test_earlier_results_are_kept),

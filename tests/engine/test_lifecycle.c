@@ -79,15 +79,18 @@ static void bad_populations_change_nothing_and_good_ones_keep_their_bits(void **
     assert_value_refused(simulation, levels, INFINITY, "not finite");
     assert_value_refused(simulation, levels, -0.5F, "negative");
     assert_refused(pf_simulation_initialize_populations(simulation, levels, 1), PF_ERROR_ARGUMENT,
-                   "the case has 2");
+                   "of level 1");
     pf_populations wrong[2] = {levels[0], levels[1]};
     wrong[1].count--;
     assert_refused(pf_simulation_initialize_populations(simulation, wrong, 2), PF_ERROR_ARGUMENT,
                    "wrong shape");
     wrong[1] = levels[1];
-    wrong[1].box.min[0]++;
+    wrong[1].form = PF_POPULATIONS_WHOLE;
+    wrong[1].values = test_calloc(wrong[1].count, sizeof(float));
     assert_refused(pf_simulation_initialize_populations(simulation, wrong, 2), PF_ERROR_ARGUMENT,
-                   "must contain");
+                   "no positive f");
+    test_free(wrong[1].values);
+    wrong[1] = levels[1];
     wrong[1].box.min[0] = INT64_MAX;
     assert_refused(pf_simulation_read_populations(simulation, &wrong[1]), PF_ERROR_ARGUMENT,
                    "inside the domain");
@@ -139,10 +142,12 @@ static void divergence_names_its_step_and_place_however_the_steps_are_split(void
     assert_int_equal(pf_simulation_state(simulation), PF_STATE_DIVERGED);
     assert_int_equal(pf_simulation_sample_count(simulation), good / 10);
     assert_refused(pf_simulation_step(simulation, 1), PF_ERROR_DIVERGED, message);
+    const state_hash left = hash_of(simulation);
 
     assert_ok(pf_simulation_initialize(simulation));
     assert_ok(pf_simulation_step(simulation, good));
     assert_refused(pf_simulation_step(simulation, 1), PF_ERROR_DIVERGED, message);
+    assert_string_equal(hash_of(simulation).text, left.text);
     pf_simulation_destroy(simulation);
 }
 
@@ -167,6 +172,12 @@ static void an_expression_that_turns_non_finite_is_named(void **state)
         "cpu:1", plan_of("units: lattice\ndomain: {size: [8, 8]}\nfluid: {viscosity: 0.1}\n"
                          "initial: {pressure: '-(x > 6)*(y > 2)'}\n"));
     assert_refused(pf_simulation_initialize(simulation), PF_ERROR_CASE, "at [6.5, 2.5]");
+    pf_simulation_destroy(simulation);
+
+    simulation = create_on(
+        "cpu:1", plan_of("units: lattice\ndomain: {size: [8, 8]}\nfluid: {viscosity: 0.1}\n"
+                         "initial: {velocity: [1e20, 0]}\n"));
+    assert_refused(pf_simulation_initialize(simulation), PF_ERROR_CASE, "initial.velocity");
     pf_simulation_destroy(simulation);
 }
 

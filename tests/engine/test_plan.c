@@ -68,6 +68,9 @@ static void assert_refusal(const char *text, const char *place, const char *caus
 static void bad_geometry_is_refused_with_its_line(void **state)
 {
     (void)state;
+    assert_refusal("units: lattice\ndomain: {size: [512, 512, 512]}\nfluid: {viscosity: 0.1}\n"
+                   "refine: [{level: 11, min: [9, 9, 9], max: [9.001, 9.001, 9.001]}]\n",
+                   "t.yaml:2:", "places for a cell");
     assert_refusal(BOX CIRCLE "probes: [{name: p, at: [15, 12]}]\n",
                    "t.yaml:6:", "inside the solid of body \"c\"");
     assert_refusal(BOX "bodies: [{shape: circle, center: [9, 9.3], radius: 0.01}]\n",

@@ -112,14 +112,15 @@ static void results_are_in_the_cases_units(void **state)
     pf_simulation_destroy(simulation);
 }
 
-/* Water at Re 2, whose pressure falls by a sixth of the lattice's own along the channel. The speed
+/* Water at Re 2, whose pressure drop is 3 % of the lattice's density. The speed
  * on the axis is 1.5 times the mean. */
 static void the_level_and_the_fall_of_pressure_leave_the_flow_alone(void **state)
 {
     pf_simulation *simulation = start_flow(
         "domain: {size: [0.008, 0.002], cell: 0.0001}\n"
         "fluid: {viscosity: 1e-5, density: 1000}\nreference: {speed: 0.01, length: 0.002}\n"
-        "faces:\n  x_min: {type: inlet, velocity: [15000*y*(0.002-y), 0]}\n  x_max: {type: outlet, "
+        "time: {lattice_speed: 0.02}\nfaces:\n  x_min: {type: inlet, velocity: [15000*y*(0.002-y), "
+        "0]}\n  x_max: {type: outlet, "
         "pressure: %s}\n"
         "probes: [{name: p, at: [0.002, 0.001]}]\n",
         (const char *)*state);
@@ -127,9 +128,9 @@ static void the_level_and_the_fall_of_pressure_leave_the_flow_alone(void **state
     const double fall = 12 * 1e-5 * 1000 * 0.01 / (0.002 * 0.002) * 0.006;
     assert_near(probe_of(simulation, "p").velocity[0], 0.015, 0.01 * 0.015);
     assert_near(probe_of(simulation, "p").pressure, strtod(*state, NULL) + fall, 0.01 * fall);
-    assert_near(totals_of(simulation).peak_mach, 0.075 * sqrt(3), 2e-3);
-    assert_near(totals_of(simulation).peak_compression, 3 * (fall * 8 / 6) / (1000 * 0.2 * 0.2),
-                0.01);
+    assert_near(totals_of(simulation).peak_mach, 0.03 * sqrt(3), 1e-3);
+    assert_near(totals_of(simulation).peak_compression, 3 * (fall * 8 / 6) / (1000 * 0.5 * 0.5),
+                1e-3);
     double pressure = 0;
     assert_ok(
         pf_simulation_read_flow(simulation, 0, &(pf_box){{20, 9, 0}, {1, 1, 1}}, &pressure, NULL));
