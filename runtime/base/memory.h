@@ -1,4 +1,5 @@
-/* Checked host allocation. All of the library's own allocations pass through here. */
+/* Checked host allocation. All of the library's own allocations pass through here, where the calls
+ * of patchflow/mock.h count and refuse them. */
 #ifndef PF_BASE_MEMORY_H
 #define PF_BASE_MEMORY_H
 
