@@ -2,6 +2,7 @@
 
 #include "boundaries/block_routes.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* Threads take blocks in batches, whose lists are then joined in order. */
@@ -66,7 +67,8 @@ static pf_status route_batch(void *context, int64_t batch)
             router.routes->live_cells += blocks->cells;
         tables->word_sets[block] = router.routes->words.count > words ? 0 : -1;
     }
-    if ((work->shop->bytes += pf_routes_bytes(router.routes)) <= work->shop->most_bytes)
+    const uint64_t bytes = pf_routes_bytes(router.routes);
+    if (atomic_fetch_add(&work->shop->bytes, bytes) + bytes <= work->shop->most_bytes)
         return PF_OK;
     return PF_FAIL(
         PF_ERROR_HOST_MEMORY,
