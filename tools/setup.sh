@@ -21,6 +21,7 @@ extra | test -e /usr/share/i18n/locales/de_DE | locales  |
 lint  | command -v clang-format         | clang-format   | clang-format
 lint  | command -v clang-tidy           | clang-tidy     | clang-tools
 lint  | command -v shellcheck           | shellcheck     | shellcheck
+fuzz  | has_libfuzzer                   | clang libclang-rt-dev | clang compiler-rt
 pip   | python3 -m pip --version        | python3-pip    | pip
 '
 
@@ -38,6 +39,10 @@ has_cmake() {
     local version
     version=$(cmake --version) || return
     printf '%s\n' 'cmake version 3.21' "${version%%$'\n'*}" | sort --version-sort --check=quiet
+}
+
+has_libfuzzer() {
+    clang -fsanitize=fuzzer,address -x c - -o /dev/null <<<'int LLVMFuzzerTestOneInput() { return 0; }'
 }
 
 # missing_packages apt|conda USE...: prints the packages that these uses lack, one a line.
@@ -130,4 +135,10 @@ require() {
 # configure FOLDER [CMAKE_ARGUMENT]...: a folder that is already there keeps its generator.
 configure() {
     CMAKE_GENERATOR=Ninja cmake -S . -B "$@" --log-level=WARNING
+}
+
+# with_fixed_addresses COMMAND...: older sanitizers crash at start where the kernel randomises
+# addresses widely. Some containers forbid turning that off, and there the command runs as it is.
+with_fixed_addresses() {
+    if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
 }
