@@ -1,35 +1,7 @@
-/* Fails the Nth allocation, for every N. The allocator is compiled into this program over counting
- * versions of the C library's calls, and so takes the place of the library's own copy. */
+/* Fails the Nth allocation, for every N. */
 #include "tests/support/specs.h"
 
-#include <stdlib.h>
-
-static long until_failure = -1, live;
-
-static void *counted_grow(void *memory, size_t count, size_t size)
-{
-    if (until_failure-- == 0)
-        return NULL;
-    live += memory == NULL;
-    return reallocarray(memory, count, size);
-}
-
-static void *counted_calloc(size_t count, size_t size)
-{
-    void *memory = counted_grow(NULL, count, size);
-    return memory ? memset(memory, 0, count * size) : NULL;
-}
-
-static void counted_free(void *memory)
-{
-    live -= memory != NULL;
-    free(memory);
-}
-
-#define calloc counted_calloc
-#define reallocarray counted_grow
-#define free counted_free
-#include "runtime/base/memory.c" // NOLINT(bugprone-suspicious-include)
+#include <patchflow/mock.h>
 
 static pf_status edit(pf_case *description)
 {
@@ -57,12 +29,14 @@ static pf_status read_edit_and_validate(void)
 static void every_failed_allocation_is_reported_without_a_leak(void **state)
 {
     (void)state;
-    long failing = 0;
+    int64_t failing = 1;
     for (;; failing++) {
-        until_failure = failing;
+        const int64_t refusals = pf_mock_count_host_refusals();
+        assert_ok(pf_mock_fail_host_allocation(failing, PF_MOCK_ONCE));
         const pf_status status = read_edit_and_validate();
-        assert_int_equal(live, 0);
-        if (until_failure >= 0) {
+        pf_mock_clear_host_fault();
+        assert_int_equal(pf_mock_count_host_blocks(), 0);
+        if (pf_mock_count_host_refusals() == refusals) {
             assert_ok(status);
             break;
         }
