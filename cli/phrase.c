@@ -47,7 +47,7 @@ phrase phrase_count(int64_t count, const char *noun)
 phrase phrase_device(const pf_device *device)
 {
     const pf_device_info *info = pf_device_describe(device);
-    if (info->is_gpu)
+    if (info->threads == 0)
         return phrase_of("%s (%s, %s)", info->name, info->model, info->software);
     return phrase_of("%s (%s, %s, %s)", info->name, info->model, info->software,
                      phrase_count(info->threads, "thread").text);

@@ -5,6 +5,7 @@
 #include "runtime/base/pool.h"
 #include "runtime/cpu/backend.h"
 
+#include <patchflow/mock.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -33,6 +34,15 @@ static pf_status open_gpu(pf_device **opened, const char *ordinal)
     return pf_cuda_open(opened, &platform, (int)strtol(ordinal, NULL, 10));
 }
 
+static pf_status open_mock(pf_device **opened)
+{
+    pf_mock *mock = NULL;
+    PF_TRY(pf_mock_create(&mock));
+    const pf_status status = pf_mock_open_device(mock, opened);
+    pf_mock_destroy(mock);
+    return status;
+}
+
 static pf_status open_best(pf_device **opened)
 {
     pf_cuda_platform platform;
@@ -50,12 +60,15 @@ static pf_status open_named(pf_device **opened, const char *name)
         return pf_cpu_open(opened, 0);
     if (strcasecmp(name, "cuda") == 0)
         return open_gpu(opened, "0");
+    if (strcasecmp(name, "mock") == 0)
+        return open_mock(opened);
     if (strncasecmp(name, "cpu:", strlen("cpu:")) == 0)
         return open_cpu(opened, name + strlen("cpu:"));
     if (strncasecmp(name, "cuda:", strlen("cuda:")) == 0)
         return open_gpu(opened, name + strlen("cuda:"));
     return PF_FAIL(PF_ERROR_ARGUMENT,
-                   "unknown device \"%.64s\"; use auto, cpu, cpu:THREADS, cuda or cuda:N", name);
+                   "unknown device \"%.64s\"; use auto, cpu, cpu:THREADS, cuda, cuda:N or mock",
+                   name);
 }
 
 pf_status pf_device_open(pf_device **opened, const char *name)

@@ -45,7 +45,7 @@ static void keep_first(const pf_cuda_driver *driver, pf_status *status, pf_cu_re
 }
 
 #define CLEAN_UP(driver, status, member, argument)                                                 \
-    keep_first(driver, status, (driver)->member(argument), pf_cuda_names.member)
+    keep_first(driver, status, pf_cuda_calls(driver)->member(argument), pf_cuda_names.member)
 
 pf_status pf_cuda_pop_after(const pf_cuda_device *device, pf_status status)
 {
@@ -69,7 +69,9 @@ static void cuda_release_device(pf_device *shared)
 {
     pf_cuda_device *device = (pf_cuda_device *)shared;
     if (device->retains_primary)
-        (void)device->driver.release_primary(device->handle);
+        (void)pf_cuda_calls(&device->driver)->release_primary(device->handle);
+    if (device->driver.stand_in)
+        device->driver.stand_in->release(device->driver.stand_in);
     pf_free(device->cache_folder);
     pf_free(device);
 }
@@ -93,7 +95,7 @@ static pf_status cuda_open(pf_queue *queue)
     const pf_status created = PF_CUDA(driver, create_stream, stream, PF_CU_STREAM_NON_BLOCKING);
     const pf_status status = pf_cuda_pop_after(device_of(queue), created);
     if (created == PF_OK && status != PF_OK)
-        (void)driver->destroy_stream(*stream);
+        (void)pf_cuda_calls(driver)->destroy_stream(*stream);
     return status;
 }
 
@@ -173,7 +175,7 @@ static pf_status cuda_load(pf_queue *queue, const pf_kernel_request *request, pf
     PF_TRY(find_module((cuda_queue *)queue, request, &handle));
     PF_TRY(about_kernel(PF_CUDA(driver, get_function, &function, handle, request->name), kernel));
     if (driver->describe_function)
-        driver->describe_function(function, request);
+        pf_cuda_calls(driver)->describe_function(function, request);
     kernel->handle = function;
     return PF_OK;
 }

@@ -14,12 +14,18 @@ static const char *const fixed_options[] = {
     /* No file in the working folder may stand in for an embedded source. */
     "--no-source-include", "--std=c++17"};
 
+static const pf_nvrtc *calls_of(const pf_compiler *compiler)
+{
+    pf_stand_in_select(compiler->stand_in);
+    return &compiler->calls;
+}
+
 static pf_status check(const pf_compiler *compiler, pf_nvrtc_result result, const char *call)
 {
     if (result == PF_NVRTC_SUCCESS)
         return PF_OK;
     return PF_FAIL(result == PF_NVRTC_ERROR_OUT_OF_MEMORY ? PF_ERROR_HOST_MEMORY : PF_ERROR_DEVICE,
-                   "%s failed with %s", call, compiler->calls.get_error_text(result));
+                   "%s failed with %s", call, calls_of(compiler)->get_error_text(result));
 }
 
 static pf_status find_target(const pf_compiler *compiler, const int *targets, int count, int sm)
@@ -42,10 +48,10 @@ static pf_status check_target(const pf_compiler *compiler, int sm)
 {
     int count = 0;
     int *targets = NULL; /* in ascending order */
-    PF_TRY(check(compiler, compiler->calls.count_targets(&count), "nvrtcGetNumSupportedArchs"));
+    PF_TRY(check(compiler, calls_of(compiler)->count_targets(&count), "nvrtcGetNumSupportedArchs"));
     PF_TRY(PF_NEW(targets, count));
     pf_status status =
-        check(compiler, compiler->calls.get_targets(targets), "nvrtcGetSupportedArchs");
+        check(compiler, calls_of(compiler)->get_targets(targets), "nvrtcGetSupportedArchs");
     if (status == PF_OK)
         status = find_target(compiler, targets, count, sm);
     pf_free(targets);
@@ -54,7 +60,7 @@ static pf_status check_target(const pf_compiler *compiler, int sm)
 
 pf_status pf_compiler_accept(pf_compiler *compiler, const pf_compiler_needs *needs)
 {
-    PF_TRY(check(compiler, compiler->calls.get_version(&compiler->major, &compiler->minor),
+    PF_TRY(check(compiler, calls_of(compiler)->get_version(&compiler->major, &compiler->minor),
                  "nvrtcVersion"));
     if (compiler->major < 12)
         return PF_FAIL(PF_ERROR_NO_DEVICE, "NVRTC %d.%d is too old; install NVRTC 12 or 13",
@@ -68,6 +74,13 @@ pf_status pf_compiler_accept(pf_compiler *compiler, const pf_compiler_needs *nee
                        driver_major, needs->driver_version % 1000 / 10, compiler->major,
                        compiler->minor, driver_major);
     return needs->sm > 0 ? check_target(compiler, needs->sm) : PF_OK;
+}
+
+pf_status pf_compiler_open_stand_in(pf_compiler *compiler, pf_stand_in *stand_in,
+                                    const pf_compiler_needs *needs)
+{
+    *compiler = (pf_compiler){.calls = *stand_in->nvrtc, .stand_in = stand_in};
+    return pf_compiler_accept(compiler, needs);
 }
 
 __attribute__((format(printf, 2, 3))) static pf_status add_option(option_list *options,
@@ -114,9 +127,9 @@ static pf_status create_program(const pf_compiler *compiler, const pf_compilatio
     for (int index = 0; index < sources->count; index++)
         if (strcmp(sources->names[index], compilation->file) == 0)
             return check(compiler,
-                         compiler->calls.create_program(program, sources->texts[index],
-                                                        compilation->file, sources->count,
-                                                        sources->texts, sources->names),
+                         calls_of(compiler)->create_program(program, sources->texts[index],
+                                                            compilation->file, sources->count,
+                                                            sources->texts, sources->names),
                          "nvrtcCreateProgram");
     return PF_FAIL(PF_ERROR_DEVICE, "%s is not among the embedded kernel sources",
                    compilation->file);
@@ -125,19 +138,20 @@ static pf_status create_program(const pf_compiler *compiler, const pf_compilatio
 static pf_status read_log(const pf_compiler *compiler, pf_nvrtc_program program, char **log)
 {
     size_t size = 0;
-    PF_TRY(check(compiler, compiler->calls.get_log_size(program, &size), "nvrtcGetProgramLogSize"));
+    PF_TRY(check(compiler, calls_of(compiler)->get_log_size(program, &size),
+                 "nvrtcGetProgramLogSize"));
     PF_TRY(PF_NEW(*log, size + 1));
-    return check(compiler, compiler->calls.get_log(program, *log), "nvrtcGetProgramLog");
+    return check(compiler, calls_of(compiler)->get_log(program, *log), "nvrtcGetProgramLog");
 }
 
 static pf_status read_cubin(const pf_compiler *compiler, pf_nvrtc_program program, pf_cubin *cubin)
 {
-    PF_TRY(check(compiler, compiler->calls.get_cubin_size(program, &cubin->size),
+    PF_TRY(check(compiler, calls_of(compiler)->get_cubin_size(program, &cubin->size),
                  "nvrtcGetCUBINSize"));
     cubin->bytes = pf_allocate(cubin->size, 1);
     if (!cubin->bytes)
         return PF_ERROR_HOST_MEMORY;
-    return check(compiler, compiler->calls.get_cubin(program, cubin->bytes), "nvrtcGetCUBIN");
+    return check(compiler, calls_of(compiler)->get_cubin(program, cubin->bytes), "nvrtcGetCUBIN");
 }
 
 /* Warnings can fill a message before the first error comes. */
@@ -152,14 +166,15 @@ static const char *from_first_error(const char *log)
 static pf_status build(const pf_compiler *compiler, const pf_compilation *compilation,
                        const option_list *options, pf_nvrtc_program program, char **log)
 {
-    const pf_nvrtc_result result =
-        compiler->calls.compile(program, (int)options->count, (const char *const *)options->items);
-    PF_TRY(read_log(compiler, program, log));
+    const pf_nvrtc_result result = calls_of(compiler)->compile(program, (int)options->count,
+                                                               (const char *const *)options->items);
+    const pf_status logged = read_log(compiler, program, log);
+    if (result == PF_NVRTC_SUCCESS)
+        return logged;
     const pf_status status = check(compiler, result, "nvrtcCompileProgram");
-    if (status != PF_OK)
-        pf_set_error("%s on %s (%s) for sm_%d:\n%s", pf_last_error(), compilation->file,
-                     compilation->variant ? compilation->variant : "", compilation->sm,
-                     from_first_error(*log));
+    pf_set_error("%s on %s (%s) for sm_%d:\n%s", pf_last_error(), compilation->file,
+                 compilation->variant ? compilation->variant : "", compilation->sm,
+                 logged == PF_OK ? from_first_error(*log) : "its log cannot be read");
     return status;
 }
 
@@ -189,7 +204,7 @@ pf_status pf_compile(const pf_compiler *compiler, const pf_compilation *compilat
     if (!log || status != PF_OK)
         pf_free(report);
     if (program)
-        (void)compiler->calls.destroy_program(&program);
+        (void)calls_of(compiler)->destroy_program(&program);
     free_options(&options);
     pf_modes_leave(&caller);
     return status;

@@ -8,12 +8,13 @@
 #define PF_RUNTIME_CUDA_COMPILER_H
 
 #include "runtime/base/sha256.h"
-#include "runtime/cuda/nvrtc.h"
+#include "runtime/cuda/stand_in.h"
 #include "runtime/queue.h"
 
 /* Holds nothing to free, since the library stays loaded. Threads may share one. */
 typedef struct {
     pf_nvrtc calls;
+    pf_stand_in *stand_in; /* NULL for NVIDIA's */
     int major, minor;
 } pf_compiler;
 
@@ -38,6 +39,10 @@ typedef struct {
 /* Takes the first NVRTC that meets the needs, from the places that docs/devices.md lists.
  * PF_ERROR_NO_DEVICE, with advice, if there is none. */
 pf_status pf_compiler_open(pf_compiler *compiler, const pf_compiler_needs *needs);
+
+/* Takes the NVRTC of a stand-in, which must outlive the compiler. */
+pf_status pf_compiler_open_stand_in(pf_compiler *compiler, pf_stand_in *stand_in,
+                                    const pf_compiler_needs *needs);
 
 /* Reads the version of a compiler whose calls are set, and holds it against the needs. */
 pf_status pf_compiler_accept(pf_compiler *compiler, const pf_compiler_needs *needs);

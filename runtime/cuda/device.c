@@ -7,7 +7,6 @@
 
 pf_status pf_cuda_find_platform(pf_cuda_platform *platform)
 {
-    *platform = (pf_cuda_platform){.open_compiler = pf_compiler_open, .uses_disk_cache = true};
     /* The name without a version is the toolkit's stub as often as the driver. */
     return pf_cuda_driver_load(&platform->driver, "libcuda.so.1");
 }
@@ -51,13 +50,23 @@ static pf_status read_properties(pf_cuda_device *device)
                    device->handle));
     PF_TRY(PF_CUDA(driver, get_total_memory, &total_bytes, device->handle));
     device->sm = 10 * major + minor;
-    device->shared.info.is_gpu = true;
+    device->shared.info.is_gpu = !driver->stand_in;
     device->shared.info.total_bytes = total_bytes;
     return PF_OK;
 }
 
+/* What a stand-in compiles must never enter the kernel cache. */
+static pf_status open_compiler(pf_cuda_device *device, int driver_version)
+{
+    const pf_compiler_needs needs = {device->sm, driver_version};
+    if (device->driver.stand_in)
+        return pf_compiler_open_stand_in(&device->compiler, device->driver.stand_in, &needs);
+    PF_TRY(pf_compiler_open(&device->compiler, &needs));
+    return pf_cache_find_folder(&device->cache_folder);
+}
+
 /* The context comes last: it is slow to make, and holds memory on the GPU. */
-static pf_status prepare(pf_cuda_device *device, const pf_cuda_platform *platform, int ordinal)
+static pf_status prepare(pf_cuda_device *device, int ordinal)
 {
     pf_device *shared = &device->shared;
     int gpus = 0;
@@ -69,10 +78,12 @@ static pf_status prepare(pf_cuda_device *device, const pf_cuda_platform *platfor
     PF_TRY(device->context ? find_by_context(device, gpus, &ordinal)
                            : find_by_ordinal(device, gpus, ordinal));
     PF_TRY(read_properties(device));
-    PF_TRY(platform->open_compiler(&device->compiler, &(pf_compiler_needs){device->sm, version}));
-    if (platform->uses_disk_cache)
-        PF_TRY(pf_cache_find_folder(&device->cache_folder));
-    (void)snprintf(shared->name, sizeof shared->name, "cuda:%d", ordinal);
+    PF_TRY(open_compiler(device, version));
+    if (device->driver.stand_in)
+        (void)snprintf(shared->name, sizeof shared->name, "%s",
+                       device->driver.stand_in->device_name);
+    else
+        (void)snprintf(shared->name, sizeof shared->name, "cuda:%d", ordinal);
     (void)snprintf(shared->software, sizeof shared->software, "CUDA driver %d.%d, NVRTC %d.%d",
                    version / 1000, version % 1000 / 10, device->compiler.major,
                    device->compiler.minor);
@@ -91,8 +102,10 @@ static pf_status open_device(pf_device **opened, const pf_cuda_platform *platfor
     PF_TRY(PF_NEW(device, 1));
     pf_device_start(&device->shared, &pf_cuda_backend);
     device->driver = platform->driver;
+    if (device->driver.stand_in)
+        device->driver.stand_in->retain(device->driver.stand_in);
     device->context = lent;
-    const pf_status status = prepare(device, platform, ordinal);
+    const pf_status status = prepare(device, ordinal);
     if (status == PF_OK)
         *opened = &device->shared;
     else

@@ -6,9 +6,7 @@
 #include "runtime/cuda/driver.h"
 
 typedef struct {
-    pf_cuda_driver driver;
-    pf_status (*open_compiler)(pf_compiler *compiler, const pf_compiler_needs *needs);
-    bool uses_disk_cache;
+    pf_cuda_driver driver; /* a stand-in brings its own NVRTC */
 } pf_cuda_platform;
 
 /* NVIDIA's. Fails only where there is no driver, and so no visible GPU. */

@@ -77,7 +77,7 @@ pf_status pf_cuda_check(const pf_cuda_driver *driver, pf_cu_result result, const
 pf_status pf_cuda_driver_start(const pf_cuda_driver *driver, int *gpus)
 {
     *gpus = 0;
-    const pf_cu_result result = driver->init(0);
+    const pf_cu_result result = pf_cuda_calls(driver)->init(0);
     if (pf_cuda_check(driver, result, pf_cuda_names.init) != PF_OK) {
         const bool none = result == PF_CU_ERROR_NO_DEVICE || result == PF_CU_ERROR_STUB_LIBRARY;
         return none ? PF_OK : PF_ERROR_NO_DEVICE;

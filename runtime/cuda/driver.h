@@ -3,6 +3,7 @@
 #ifndef PF_RUNTIME_CUDA_DRIVER_H
 #define PF_RUNTIME_CUDA_DRIVER_H
 
+#include "runtime/cuda/stand_in.h"
 #include "runtime/queue.h"
 
 typedef unsigned pf_cu_result;
@@ -93,10 +94,17 @@ typedef struct {
     PF_CUDA_CALLS(PF_CUDA_MEMBER)
     const char *absent_symbol; /* the first call that the library lacks, or NULL */
 
-    /* Tells a driver that runs launches on the host what a function stands for. NULL in NVIDIA's.
-     */
+    /* NULL in NVIDIA's. A stand-in runs launches on the host, so it is told what they do. */
+    pf_stand_in *stand_in;
     void (*describe_function)(pf_cu_function function, const pf_kernel_request *request);
 } pf_cuda_driver;
+
+/* The table, ready for one call from this thread. */
+static inline const pf_cuda_driver *pf_cuda_calls(const pf_cuda_driver *driver)
+{
+    pf_stand_in_select(driver->stand_in);
+    return driver;
+}
 
 /* Fills the table from a library, which then stays loaded. An old driver may lack calls, but not
  * those that count its GPUs. */
@@ -123,6 +131,6 @@ extern const pf_cuda_call_names pf_cuda_names;
 
 /* Makes a call of the table and checks it. */
 #define PF_CUDA(driver, member, ...)                                                               \
-    pf_cuda_check(driver, (driver)->member(__VA_ARGS__), pf_cuda_names.member)
+    pf_cuda_check(driver, pf_cuda_calls(driver)->member(__VA_ARGS__), pf_cuda_names.member)
 
 #endif

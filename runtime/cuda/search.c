@@ -132,6 +132,7 @@ static bool try_usual_places(search *state)
 
 pf_status pf_compiler_open(pf_compiler *compiler, const pf_compiler_needs *needs)
 {
+    *compiler = (pf_compiler){0};
     search state = {.compiler = compiler, .needs = needs};
     const char *chosen = secure_getenv("PATCHFLOW_NVRTC");
     const bool is_chosen = chosen && *chosen;

@@ -1,6 +1,7 @@
 #include "runtime/cuda/cache.h"
 
-#include "tests/runtime/fake_nvrtc.h"
+#include "runtime/base/memory.h"
+#include "runtime/mock/mock.h"
 #include "tests/runtime/folder.h"
 
 #include <fcntl.h>
@@ -13,6 +14,7 @@ static const char *const names[] = {"a.h", "b.h"};
 static const char *const texts[] = {"first", "second"};
 static const pf_sources sources = {2, names, texts};
 static const pf_compilation usual = {&sources, "a.h", "Q=9 X=32", 90};
+static pf_mock *mock;
 static pf_compiler compiler;
 
 /* Whether the cache gives what a fresh compilation does. Asserts nothing, for child processes. */
@@ -20,9 +22,9 @@ static bool serves(const char *folder, const pf_compilation *compilation, int *c
 {
     pf_cubin got = {0};
     pf_cubin fresh = {0};
-    const int before = fake_compilations;
+    const int64_t before = pf_mock_count_calls(mock, "nvrtcCompileProgram");
     const bool served = pf_cache_compile(folder, &compiler, compilation, &got) == PF_OK;
-    *compilations = fake_compilations - before;
+    *compilations = (int)(pf_mock_count_calls(mock, "nvrtcCompileProgram") - before);
     const bool same = served && pf_compile(&compiler, compilation, &fresh, NULL) == PF_OK &&
                       got.size == fresh.size && memcmp(got.bytes, fresh.bytes, got.size) == 0;
     pf_free(got.bytes);
@@ -198,7 +200,8 @@ static void the_environment_names_the_folder(void **state)
 
 static int open_compiler(void **state)
 {
-    assert_ok(open_fake_compiler(&compiler, &(pf_compiler_needs){0}));
+    assert_ok(pf_mock_create(&mock));
+    assert_ok(pf_compiler_open_stand_in(&compiler, &mock->stand_in, &(pf_compiler_needs){0}));
     *state = NULL;
     return 0;
 }

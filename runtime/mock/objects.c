@@ -1,0 +1,107 @@
+/* The list of all that is alive in a mock. */
+#include "runtime/mock/mock.h"
+
+#include <stdlib.h>
+
+void *pf_mock_new_handle(pf_mock *mock)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): NVIDIA's handles are pointers */
+    return (void *)++mock->handles;
+}
+
+pf_mock_object *pf_mock_make(pf_mock *mock, pf_mock_kind kind)
+{
+    pf_mock_object *object = pf_mock_ok(mock) ? pf_mock_allocate(mock, sizeof *object) : NULL;
+    if (!object)
+        return NULL;
+    object->older = mock->newest;
+    object->resource = (pf_mock_resource){.kind = kind, .call = mock->entry.call};
+    object->maker = mock->call;
+    object->handle = pf_mock_new_handle(mock);
+    mock->newest = object;
+    return object;
+}
+
+pf_mock_object *pf_mock_find(pf_mock *mock, pf_mock_call maker, const void *handle)
+{
+    for (pf_mock_object *object = mock->newest; object; object = object->older)
+        if (object->maker == maker && object->handle == handle)
+            return object;
+    if (maker == PF_CALL(allocate) || maker == PF_CALL(allocate_pinned))
+        (void)pf_mock_require(mock, false, PF_CU_ERROR_INVALID_VALUE,
+                              "the memory was freed already, or never allocated");
+    else
+        (void)pf_mock_require(mock, false,
+                              maker == PF_NVRTC_CALL(create_program)
+                                  ? PF_NVRTC_ERROR_INVALID_PROGRAM
+                                  : PF_CU_ERROR_INVALID_HANDLE,
+                              "the handle was destroyed already, or never created");
+    return NULL;
+}
+
+pf_mock_object *pf_mock_newest(const pf_mock *mock, pf_mock_call maker)
+{
+    for (pf_mock_object *object = mock->newest; object; object = object->older)
+        if (object->maker == maker &&
+            (maker != PF_CALL(push_context) || pthread_equal(object->pusher, pthread_self())))
+            return object;
+    return NULL;
+}
+
+pf_mock_object *pf_mock_memory_at(const pf_mock *mock, pf_mock_call maker, uint64_t address)
+{
+    for (pf_mock_object *object = mock->newest; object; object = object->older)
+        if (object->maker == maker && address - object->resource.address < object->resource.bytes)
+            return object;
+    return NULL;
+}
+
+void pf_mock_remove(pf_mock *mock, pf_mock_object *object)
+{
+    pf_mock_object **link = &mock->newest;
+    while (*link != object)
+        link = &(*link)->older;
+    *link = object->older;
+    if (object->resource.kind == PF_MOCK_STREAM)
+        pf_mock_drop_work(&object->stream);
+    free(object->contents);
+    free(object);
+}
+
+static bool is_listed(const pf_mock_object *object, pf_mock_kind kind)
+{
+    const pf_mock_kind own = object->resource.kind;
+    return own != PF_MOCK_ANY_KIND && (kind == PF_MOCK_ANY_KIND || kind == own);
+}
+
+static int64_t count_listed(const pf_mock *mock, pf_mock_kind kind)
+{
+    int64_t count = 0;
+    for (const pf_mock_object *object = mock->newest; object; object = object->older)
+        count += is_listed(object, kind);
+    return count;
+}
+
+int64_t pf_mock_count_resources(pf_mock *mock, pf_mock_kind kind)
+{
+    if (!mock)
+        return 0;
+    pf_mock_lock(mock);
+    const int64_t count = count_listed(mock, kind);
+    pf_mock_unlock(mock);
+    return count;
+}
+
+const pf_mock_resource *pf_mock_resource_at(pf_mock *mock, int64_t index)
+{
+    const pf_mock_resource *found = NULL;
+    if (!mock)
+        return NULL;
+    pf_mock_lock(mock);
+    int64_t position = count_listed(mock, PF_MOCK_ANY_KIND);
+    for (const pf_mock_object *object = mock->newest; object; object = object->older)
+        if (is_listed(object, PF_MOCK_ANY_KIND) && --position == index)
+            found = &object->resource;
+    pf_mock_unlock(mock);
+    return found;
+}
