@@ -38,7 +38,7 @@ pf_status pf_plan_preflight(const pf_plan *plan, pf_device *device)
     PF_REQUIRE(device);
     uint64_t free_bytes = 0;
     PF_TRY(pf_device_free_bytes(device, &free_bytes));
-    if (!pf_device_describe(device)->is_gpu)
+    if (pf_device_describe(device)->threads > 0)
         free_bytes -= free_bytes < STAGING_BYTES ? free_bytes : STAGING_BYTES;
     if (plan->info.device_bytes <= free_bytes)
         return PF_OK;

@@ -57,8 +57,14 @@ pf_status pf_simulation_initialize(pf_simulation *simulation)
 static pf_status start_from_populations(pf_simulation *simulation, const void *argument)
 {
     PF_TRY(reset(simulation));
-    PF_TRY(pf_populations_upload(simulation, *(const pf_population_boxes *)argument));
-    return finish(simulation);
+    const pf_status status =
+        pf_populations_upload(simulation, *(const pf_population_boxes *)argument);
+    if (status == PF_OK)
+        return finish(simulation);
+    /* The steps go with the old flow. A failed simulation alone keeps its count. */
+    if (simulation->state == PF_STATE_CREATED)
+        simulation->steps = 0;
+    return status;
 }
 
 pf_status pf_simulation_initialize_populations(pf_simulation *simulation,
