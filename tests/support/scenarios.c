@@ -1,0 +1,172 @@
+#include "tests/support/scenarios.h"
+
+#include "runtime/base/memory.h"
+
+static void remember(scene *now, const void *results, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i++)
+        now->digest = now->digest * 1000003 + ((const unsigned char *)results)[i] + 1;
+}
+
+static pf_status parse(scene *now)
+{
+    return pf_case_parse(&now->description, now->text, "t.yaml");
+}
+
+static pf_status edit(scene *now)
+{
+    return pf_case_set(now->description, "faces.y_max", "slip");
+}
+
+static pf_status lay_out(scene *now)
+{
+    PF_TRY(pf_plan_create(&now->plan, now->description));
+    const pf_plan_info *info = pf_plan_describe(now->plan);
+    remember(now, &info->device_bytes, sizeof info->device_bytes);
+    for (int k = 0; k < info->warnings; k++)
+        remember(now, pf_plan_warning(now->plan, k), strlen(pf_plan_warning(now->plan, k)));
+    for (int k = 0; k < info->notes; k++)
+        remember(now, pf_plan_note(now->plan, k), strlen(pf_plan_note(now->plan, k)));
+    return PF_OK;
+}
+
+static pf_status open_device(scene *now)
+{
+    return now->mock ? pf_mock_open_device(now->mock, &now->device)
+                     : pf_device_open(&now->device, "cpu:1");
+}
+
+static pf_status create(scene *now)
+{
+    return pf_simulation_create(&now->simulation, now->plan, now->device);
+}
+
+static pf_status initialize(scene *now)
+{
+    return pf_simulation_initialize(now->simulation);
+}
+
+static pf_status spin(scene *now)
+{
+    return pf_simulation_set_spin(now->simulation, "b", (const double[]){0, 0, 0.002});
+}
+
+static pf_status ruin(scene *now)
+{
+    return pf_simulation_set_velocity_scale(now->simulation, "x_min", RUINOUS_SCALE);
+}
+
+static pf_status mend(scene *now)
+{
+    return pf_simulation_set_velocity_scale(now->simulation, "x_min", 0.5);
+}
+
+static pf_status step(scene *now)
+{
+    return pf_simulation_step(now->simulation, 3);
+}
+
+static pf_status sample(scene *now)
+{
+    struct {
+        int64_t step;
+        pf_force sampled, mean;
+        pf_probe probe;
+    } read;
+    PF_TRY(pf_simulation_sample(now->simulation, 0, &read.step, &read.sampled, &read.probe));
+    PF_TRY(pf_simulation_force(now->simulation, "b", PF_MEAN, &read.mean));
+    remember(now, &read, sizeof read);
+    return PF_OK;
+}
+
+static pf_status download(scene *now, int level)
+{
+    const pf_box box = pf_plan_level(now->plan, level)->bounds;
+    const size_t count =
+        (size_t)(pf_plan_describe(now->plan)->directions * box.size[0] * box.size[1] * box.size[2]);
+    if (count > MOST_VALUES)
+        return PF_FAIL(PF_ERROR_ARGUMENT, "level %d is too large for a scene", level);
+    now->boxes[level] =
+        (pf_populations){level, PF_POPULATIONS_DEVIATION, box, count, now->values[level]};
+    PF_TRY(pf_simulation_read_populations(now->simulation, &now->boxes[level]));
+    remember(now, now->values[level], count * sizeof(float));
+    return PF_OK;
+}
+
+static pf_status download_coarse(scene *now)
+{
+    return download(now, 0);
+}
+
+static pf_status download_fine(scene *now)
+{
+    return download(now, 1);
+}
+
+static pf_status upload(scene *now)
+{
+    return pf_simulation_initialize_populations(now->simulation, now->boxes, MOST_BOXES);
+}
+
+static pf_status read_flow(scene *now)
+{
+    const pf_box row = {{0, 1, 0}, {4, 1, 1}};
+    double values[4 * 4] = {0};
+    PF_TRY(pf_simulation_read_flow(now->simulation, 0, &row, values, values + 4));
+    remember(now, values, sizeof values);
+    return PF_OK;
+}
+
+static pf_status sum(scene *now)
+{
+    pf_totals totals;
+    PF_TRY(pf_simulation_totals(now->simulation, &totals));
+    remember(now, &totals, sizeof totals);
+    return PF_OK;
+}
+
+static pf_status hash(scene *now)
+{
+    char text[PF_HASH_TEXT_SIZE];
+    PF_TRY(pf_simulation_hash(now->simulation, text));
+    remember(now, text, sizeof text);
+    return PF_OK;
+}
+
+static pf_status close_simulation(scene *now)
+{
+    return pf_simulation_close(now->simulation);
+}
+
+#define DO(act, kind)                                                                              \
+    {                                                                                              \
+#act, act, kind, PF_OK                                                                     \
+    }
+#define START                                                                                      \
+    DO(lay_out, ON_HOST), DO(open_device, OPENS), DO(create, CREATES), DO(initialize, INITIALIZES)
+
+const scenario scenarios[] = {
+    {"a refined tunnel",
+     SMALL_TUNNEL,
+     {DO(parse, ON_HOST), DO(edit, ON_HOST), START, DO(spin, WORKS), DO(step, WORKS),
+      DO(sample, ON_HOST), DO(download_coarse, WORKS), DO(download_fine, WORKS),
+      DO(read_flow, WORKS), DO(sum, WORKS), DO(hash, WORKS), DO(upload, INITIALIZES),
+      DO(step, WORKS), DO(hash, WORKS), DO(close_simulation, CLOSES)}},
+    {"a duct that diverges and starts again",
+     "units: lattice\ndomain: {size: [7, 5, 5]}\nfluid: {viscosity: 0.05}\n"
+     "faces: {x_min: {type: inlet, velocity: [0.03, 0, 0]}, x_max: outlet, " PERIODIC_Z "}\n"
+     "bodies: [{name: b, shape: sphere, center: [3.2, 2.6, 2.4], radius: 1.2}]\n"
+     "numerics: {blocks: [[4, 4, 4]]}\n",
+     {DO(parse, ON_HOST),
+      START,
+      DO(step, WORKS),
+      DO(ruin, WORKS),
+      {"diverge", step, WORKS, PF_ERROR_DIVERGED},
+      DO(read_flow, WORKS),
+      DO(mend, WORKS),
+      DO(initialize, INITIALIZES),
+      DO(step, WORKS),
+      DO(sum, WORKS),
+      DO(close_simulation, CLOSES)}}};
+
+const size_t scenario_count = PF_COUNT_OF(scenarios);
