@@ -2,6 +2,7 @@
 #include "cli/advice.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/device.h"
 #include "cli/document.h"
 #include "cli/loading.h"
 #include "cli/phrase.h"
@@ -142,11 +143,11 @@ static int print_findings(const findings *found)
     return advice_print(found->plan);
 }
 
-static int examine(findings *found, const char *device, bool as_json)
+static int examine(findings *found, const device_choice *device, bool as_json)
 {
     int fit = EXIT_DONE;
-    if (device != NULL) {
-        EXIT_TRY(exit_code_of(pf_device_open(&found->device, device)));
+    EXIT_TRY(device_open(&found->device, device));
+    if (found->device != NULL) {
         EXIT_TRY(exit_code_of(pf_device_free_bytes(found->device, &found->free_bytes)));
         fit = exit_code_of(pf_plan_preflight(found->plan, found->device));
         found->fits = fit == EXIT_DONE;
@@ -159,23 +160,21 @@ int command_check(int argc, char **argv)
 {
     findings found = {0};
     word_list settings = {0};
-    const char *device = NULL;
+    device_choice device = {0};
     bool as_json = false;
     const option options[] = {
         {.name = "CASE", .help = "the case file", .text = &found.path, .required = true},
         {.name = "--json", .help = "print JSON", .flag = &as_json},
         OPTION_SET(&settings),
-        {.name = "--device",
-         .value = "DEVICE",
-         .help = "also ask whether the case fits auto, cpu, cuda or cuda:N",
-         .text = &device},
+        OPTIONS_DEVICE_WITH_HELP(&device,
+                                 "also ask whether the case fits auto, cpu, cuda, cuda:N or mock"),
         {0}};
     int code = EXIT_DONE;
     if (!options_parse("Shows a case's levels, memory, derived numbers and warnings. Runs nothing.",
                        options, argc, argv, &code))
         return code;
     EXIT_TRY(load_plan(&found.plan, found.path, &settings));
-    code = examine(&found, device, as_json);
+    code = examine(&found, &device, as_json);
     pf_device_destroy(found.device);
     pf_plan_destroy(found.plan);
     return code;

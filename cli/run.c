@@ -3,6 +3,7 @@
 #include "cli/clock.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/device.h"
 #include "cli/document.h"
 #include "cli/loading.h"
 #include "cli/phrase.h"
@@ -17,7 +18,7 @@
 typedef struct {
     const char *path;
     const char *folder;
-    const char *device;
+    device_choice device;
     word_list settings;
     bool fresh;
 } request;
@@ -52,10 +53,11 @@ static int plan_case(run *job, const request *asked)
     return tally_create(&job->totals, plan);
 }
 
-static int open_device(run *job, const char *name)
+static int open_device(run *job, const device_choice *choice)
 {
-    EXIT_TRY(exit_code_of(pf_device_open(&job->device, name)));
-    const bool fell_back = strcmp(name, "auto") == 0 && !pf_device_describe(job->device)->is_gpu;
+    EXIT_TRY(device_open(&job->device, choice));
+    const bool fell_back =
+        strcmp(choice->name, "auto") == 0 && !pf_device_describe(job->device)->is_gpu;
     console_print("device: %s%s\n", phrase_device(job->device).text,
                   fell_back ? ", as no GPU is visible" : "");
     return EXIT_DONE;
@@ -138,7 +140,7 @@ static int report(const run *job, const char *folder)
 static int carry_out(run *job, const request *asked)
 {
     EXIT_TRY(plan_case(job, asked));
-    EXIT_TRY(open_device(job, asked->device));
+    EXIT_TRY(open_device(job, &asked->device));
     job->end.code = start_simulation(job);
     /* A refusal leaves no trace. From here on, every end leaves a summary. */
     if (job->end.code == EXIT_BAD_INPUT || job->end.code == EXIT_NO_DEVICE)
@@ -165,17 +167,14 @@ static int run_case(const request *asked)
 
 int command_run(int argc, char **argv)
 {
-    request asked = {.device = "auto"};
+    request asked = {.device.name = "auto"};
     const option options[] = {
         {.name = "CASE", .help = "the case file", .text = &asked.path, .required = true},
         {.name = "--out",
          .value = "DIR",
          .help = "the results' folder; NAME.out for NAME.yaml by default",
          .text = &asked.folder},
-        {.name = "--device",
-         .value = "DEVICE",
-         .help = "auto (the default), cpu, cpu:THREADS, cuda or cuda:N",
-         .text = &asked.device},
+        OPTIONS_DEVICE(&asked.device),
         OPTION_SET(&asked.settings),
         {.name = "--fresh", .help = "start at step 0, whatever DIR holds", .flag = &asked.fresh},
         {0}};

@@ -78,8 +78,13 @@ if(EXISTS "${PATCHFLOW_CUDA_INCLUDE}/cuda.h" AND TARGET test_cuda_declarations)
   target_include_directories(test_cuda_declarations SYSTEM PRIVATE "${PATCHFLOW_CUDA_INCLUDE}")
 endif()
 
+add_library(lone_nvrtc MODULE runtime/lone_nvrtc.c)
+patchflow_set_flags(lone_nvrtc)
+add_dependencies(test_builtins lone_nvrtc)
+target_compile_definitions(test_builtins PRIVATE PF_LONE_NVRTC="$<TARGET_FILE:lone_nvrtc>")
+
 # The examples see the library as users do: the shared one, through its public header.
-foreach(example IN ITEMS first control)
+foreach(example IN ITEMS first control recovery)
   add_executable(example_${example} "${PROJECT_SOURCE_DIR}/examples/${example}.c")
   patchflow_set_flags(example_${example})
   target_link_libraries(example_${example} PRIVATE patchflow::patchflow m)
@@ -87,6 +92,7 @@ foreach(example IN ITEMS first control)
   set_tests_properties(example_${example} PROPERTIES
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/examples")
 endforeach()
+target_link_libraries(example_recovery PRIVATE PkgConfig::PATCHFLOW_CMOCKA)
 
 foreach(script IN ITEMS check_includes setup)
   patchflow_add_test(test_tools_${script} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tools/${script}.sh")

@@ -2,6 +2,7 @@
 #include "cli/bench/measurement.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/device.h"
 #include "cli/document.h"
 #include "cli/files.h"
 #include "cli/loading.h"
@@ -16,7 +17,7 @@ enum { SCHEMA_VERSION = 1 };
 typedef struct {
     word_list names;
     word_list settings;
-    const char *device;
+    device_choice device;
     const char *folder;
     bool as_json;
 } request;
@@ -64,7 +65,9 @@ static int choose(benchmark *run, const request *asked)
 {
     for (int index = 0; index < asked->names.count; index++)
         EXIT_TRY(add_named_case(run, asked->names.words[index], &asked->settings));
-    EXIT_TRY(exit_code_of(pf_device_open(&run->device, asked->device)));
+    EXIT_TRY(device_open(&run->device, &asked->device));
+    if (device_is_mock(run->device))
+        console_warning("the mock runs on one CPU thread, so its times say nothing of a GPU");
     const bench_use wanted =
         pf_device_describe(run->device)->is_gpu ? BENCH_GPU_DEFAULT : BENCH_CPU_DEFAULT;
     for (const bench_case *known = bench_cases; known->name != NULL; known++)
@@ -142,7 +145,7 @@ static int carry_out(benchmark *run, const request *asked)
 
 int command_bench(int argc, char **argv)
 {
-    request asked = {.device = "auto"};
+    request asked = {.device.name = "auto"};
     bool list = false;
     const option options[] = {
         {.name = "NAME",
@@ -154,10 +157,7 @@ int command_bench(int argc, char **argv)
          .value = "DIR",
          .help = "write DIR/benchmark.json",
          .text = &asked.folder},
-        {.name = "--device",
-         .value = "DEVICE",
-         .help = "auto (the default), cpu, cpu:THREADS, cuda or cuda:N",
-         .text = &asked.device},
+        OPTIONS_DEVICE(&asked.device),
         OPTION_SET(&asked.settings),
         {0}};
     int code = EXIT_DONE;

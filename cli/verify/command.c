@@ -1,6 +1,7 @@
 /* patchflow verify: picks the cases and the devices for the gate. */
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/device.h"
 #include "cli/loading.h"
 #include "cli/verify/cases.h"
 #include "cli/verify/gate.h"
@@ -14,7 +15,7 @@
 typedef struct {
     const char *path;
     bool big;
-    const char *device;
+    device_choice device;
     const char *seed;
     const char *folder;
     word_list settings;
@@ -63,18 +64,21 @@ static int choose_cases(selection *chosen, const request *asked)
 }
 
 /* The CPU always runs, and comes first. */
-static int choose_devices(selection *chosen, const char *name)
+static int choose_devices(selection *chosen, const device_choice *choice)
 {
     trial_setup *setup = &chosen->setup;
     setup->device_count = 1;
-    EXIT_TRY(exit_code_of(pf_device_open(&setup->devices[0], name)));
-    if (pf_device_describe(setup->devices[0])->is_gpu) {
+    EXIT_TRY(device_open(&setup->devices[0], choice));
+    if (device_is_mock(setup->devices[0]))
+        (void)snprintf(chosen->no_gpu_reason, sizeof chosen->no_gpu_reason,
+                       "--device names the mock, which runs the CPU's kernels");
+    if (pf_device_describe(setup->devices[0])->is_gpu || device_is_mock(setup->devices[0])) {
         setup->devices[setup->device_count++] = setup->devices[0];
         return exit_code_of(pf_device_open(&setup->devices[0], "cpu"));
     }
     int gpus = 0;
     const bool none_visible =
-        strcasecmp(name, "auto") == 0 && pf_device_count_gpus(&gpus) == PF_OK && gpus == 0;
+        strcasecmp(choice->name, "auto") == 0 && pf_device_count_gpus(&gpus) == PF_OK && gpus == 0;
     (void)snprintf(chosen->no_gpu_reason, sizeof chosen->no_gpu_reason, "%s",
                    none_visible ? pf_last_error() : "--device names the CPU");
     return EXIT_DONE;
@@ -84,24 +88,22 @@ static int choose_and_judge(selection *chosen, const request *asked)
 {
     EXIT_TRY(read_seed(asked->seed, &chosen->setup.seed));
     EXIT_TRY(choose_cases(chosen, asked));
-    EXIT_TRY(choose_devices(chosen, asked->device));
+    EXIT_TRY(choose_devices(chosen, &asked->device));
     return gate_judge(&chosen->setup, chosen->cases.items, (int)chosen->cases.count,
-                      chosen->setup.device_count == 1 ? chosen->no_gpu_reason : NULL,
+                      chosen->no_gpu_reason[0] != '\0' ? chosen->no_gpu_reason : NULL,
                       asked->folder);
 }
 
 int command_verify(int argc, char **argv)
 {
-    request asked = {.device = "auto", .seed = "1"};
+    request asked = {.device.name = "auto", .seed = "1"};
     const option options[] = {
         {.name = "CASE",
          .help = "a case file, in place of the built-in cases",
          .text = &asked.path},
         {.name = "--big", .help = "add larger built-in cases", .flag = &asked.big},
-        {.name = "--device",
-         .value = "DEVICE",
-         .help = "auto (the default), cuda or cuda:N; cpu skips the GPU",
-         .text = &asked.device},
+        OPTIONS_DEVICE_WITH_HELP(&asked.device,
+                                 "auto (the default), cuda or cuda:N; cpu and mock skip the GPU"),
         {.name = "--seed",
          .value = "N",
          .help = "picks the input; 1 by default",

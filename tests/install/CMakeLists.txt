@@ -3,7 +3,8 @@
 list(APPEND test_environment
   "CC=${CMAKE_C_COMPILER}" "CMAKE=${CMAKE_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}"
   "BUILD=${PROJECT_BINARY_DIR}" "CUDA_INCLUDE=${PATCHFLOW_CUDA_INCLUDE}")
-foreach(script IN ITEMS exports headers beside_cuda pkg_config find_package fetch_content manual)
+foreach(script IN ITEMS exports headers beside_cuda pkg_config find_package fetch_content manual
+    mock)
   patchflow_add_test(test_install_${script} LABELS install
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh")
 endforeach()

@@ -1,0 +1,110 @@
+#include "cli/device.h"
+
+#include "cli/console.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <patchflow/mock.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    char call[64];
+    long long nth;
+    pf_mock_repeat repeat;
+    long long code;
+} fault;
+
+/* Reads ":DIGITS", and moves past it. */
+static bool read_field(const char **text, long long *value)
+{
+    if ((*text)[0] != ':' || !isdigit((unsigned char)(*text)[1]))
+        return false;
+    char *end = NULL;
+    errno = 0;
+    *value = strtoll(*text + 1, &end, 10);
+    *text = end;
+    return errno == 0;
+}
+
+static bool read_fault(const char *text, fault *found)
+{
+    const size_t length = strcspn(text, ":");
+    (void)snprintf(found->call, sizeof found->call, "%.*s", (int)length, text);
+    text += length;
+    if (!read_field(&text, &found->nth))
+        return false;
+    found->repeat = *text == '+' ? PF_MOCK_FROM_THEN_ON : PF_MOCK_ONCE;
+    text += *text == '+';
+    return read_field(&text, &found->code) && found->code <= INT_MAX && *text == '\0';
+}
+
+static int arm_fault(pf_mock *mock, const char *text)
+{
+    fault asked;
+    if (!read_fault(text, &asked))
+        return EXIT_FAIL(EXIT_BAD_INPUT,
+                         "--fault %s: expected CALL:N:CODE, such as cuGraphLaunch:30:700; CALL may "
+                         "be any or kernel, and N+ fails from the Nth on",
+                         text);
+    const bool in_kernel = strcmp(asked.call, "kernel") == 0;
+    if (in_kernel && asked.repeat != PF_MOCK_ONCE)
+        return EXIT_FAIL(EXIT_BAD_INPUT, "--fault %s: a kernel fails once; leave out the +", text);
+    const pf_status status =
+        in_kernel ? pf_mock_fail_kernel(mock, asked.nth, (int)asked.code)
+                  : pf_mock_fail_call(mock, strcmp(asked.call, "any") == 0 ? NULL : asked.call,
+                                      asked.nth, (int)asked.code, asked.repeat);
+    if (status == PF_ERROR_ARGUMENT)
+        return EXIT_FAIL(EXIT_BAD_INPUT, "--fault %s: %s", text, pf_last_error());
+    return exit_code_of(status);
+}
+
+static int set_memory(pf_mock *mock, const char *text)
+{
+    static const char *const units[] = {"", "KiB", "MiB", "GiB", "TiB"};
+    char *unit = NULL;
+    const double number = strtod(text, &unit);
+    const bool is_decimal = unit > text && unit == text + strspn(text, "0123456789.");
+    for (int power = 0; is_decimal && power < (int)(sizeof units / sizeof *units); power++) {
+        const double bytes = ldexp(number, 10 * power);
+        if (strcasecmp(unit, units[power]) == 0 && bytes < ldexp(1, 63))
+            return exit_code_of(pf_mock_set_free_bytes(mock, (uint64_t)bytes));
+    }
+    return EXIT_FAIL(EXIT_BAD_INPUT,
+                     "--mock-memory %s: expected a size below 2^63 bytes, in bytes, KiB, MiB, GiB "
+                     "or TiB, such as 1.5GiB",
+                     text);
+}
+
+static int open_on_mock(pf_device **opened, pf_mock *mock, const device_choice *choice)
+{
+    if (choice->mock_memory != NULL)
+        EXIT_TRY(set_memory(mock, choice->mock_memory));
+    for (int index = 0; index < choice->faults.count; index++)
+        EXIT_TRY(arm_fault(mock, choice->faults.words[index]));
+    return exit_code_of(pf_mock_open_device(mock, opened));
+}
+
+int device_open(pf_device **opened, const device_choice *choice)
+{
+    *opened = NULL;
+    if (choice->faults.count == 0 && choice->mock_memory == NULL)
+        return choice->name ? exit_code_of(pf_device_open(opened, choice->name)) : EXIT_DONE;
+    if (choice->name == NULL || strcasecmp(choice->name, "mock") != 0)
+        return EXIT_FAIL(EXIT_BAD_INPUT, "%s acts on the mock alone; add --device mock",
+                         choice->mock_memory != NULL ? "--mock-memory" : "--fault");
+    pf_mock *mock = NULL;
+    EXIT_TRY(exit_code_of(pf_mock_create(&mock)));
+    const int code = open_on_mock(opened, mock, choice);
+    pf_mock_destroy(mock);
+    return code;
+}
+
+bool device_is_mock(const pf_device *device)
+{
+    return strcmp(pf_device_describe(device)->name, "mock") == 0;
+}
