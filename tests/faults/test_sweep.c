@@ -1,6 +1,6 @@
 /* Fails each driver call, kernel and host allocation of each scenario in turn. What a scenario
  * reads must match a run on the CPU that met no fault. */
-#include "runtime/base/memory.h"
+#include "engine/plan/plan.h"
 #include "tests/support/scenarios.h"
 
 #include <stdio.h>
@@ -19,6 +19,11 @@ static scene now;
 static int64_t host_blocks;
 static char fault[160];
 
+/* Planning takes most of the time, so it is swept apart, and the other runs share one plan. */
+typedef enum { PLANNING, ON_MOCK, ON_CPU } part;
+static pf_plan *shared_plan;
+static int planning_actions, all_actions;
+
 #define expect(condition)                                                                          \
     do {                                                                                           \
         if (!(condition))                                                                          \
@@ -26,13 +31,15 @@ static char fault[160];
                      pf_last_error());                                                             \
     } while (0)
 
-static void begin(bool on_mock)
+static void begin(part played)
 {
     pf_mock_clear_host_fault();
     host_blocks = pf_mock_count_host_blocks();
     memset(&now, 0, sizeof now);
     now.text = playing->text;
-    if (on_mock)
+    if (played != PLANNING)
+        now.plan = pf_plan_retain(shared_plan);
+    if (played == ON_MOCK)
         assert_ok(pf_mock_create(&now.mock));
 }
 
@@ -82,7 +89,8 @@ static void rehearse(const scenario *chosen)
 {
     playing = chosen;
     (void)snprintf(fault, sizeof fault, "no fault");
-    begin(false);
+    pf_plan_destroy(shared_plan);
+    begin(PLANNING);
     outcomes[0] = (outcome){.state = pf_simulation_state(NULL)};
     for (int k = 0; playing->actions[k].name; k++) {
         expect(perform(k) == playing->actions[k].status);
@@ -93,8 +101,12 @@ static void rehearse(const scenario *chosen)
                            {""}};
         if (after->state == PF_STATE_READY)
             after->hash = hash_of(now.simulation);
+        if (playing->actions[k].kind == OPENS)
+            planning_actions = k;
+        all_actions = k + 1;
     }
-    end(0);
+    shared_plan = pf_plan_retain(now.plan);
+    destroy_handles();
 }
 
 /* ---- The driver ---- */
@@ -190,7 +202,7 @@ static void play_to_driver_failure(void)
 {
     int64_t stranded = 0;
     int64_t entry = -1;
-    for (int k = 0; playing->actions[k].name && entry < 0; k++) {
+    for (int k = planning_actions; k < all_actions && entry < 0; k++) {
         const int64_t calls = pf_mock_log_size(now.mock);
         const pf_status status = perform(k);
         entry = failure_since(now.mock, calls);
@@ -209,8 +221,8 @@ static void play_to_driver_failure(void)
 static pf_mock *record(const scenario *chosen)
 {
     rehearse(chosen);
-    begin(true);
-    for (int k = 0; playing->actions[k].name; k++)
+    begin(ON_MOCK);
+    for (int k = planning_actions; k < all_actions; k++)
         expect_unharmed(k, perform(k));
     destroy_handles();
     expect(pf_mock_log_size(now.mock) < PF_MOCK_LOG_LIMIT);
@@ -239,7 +251,7 @@ static void sweep_calls(int code, pf_mock_repeat repeat, bool by_name)
             const char *name = by_name ? entry->call : NULL;
             const int64_t nth = number_of(log, k, name);
             (void)snprintf(fault, sizeof fault, "call %lld, %s", (long long)nth, entry->call);
-            begin(true);
+            begin(ON_MOCK);
             assert_ok(pf_mock_fail_call(now.mock, name, nth, code, repeat));
             play_to_driver_failure();
         }
@@ -282,7 +294,7 @@ static void each_kernel_meets_an_illegal_address(void **state)
             if (!entry->kernel || !strstr(entry->call, "Launch"))
                 continue;
             (void)snprintf(fault, sizeof fault, "kernel %lld, %s", (long long)++nth, entry->kernel);
-            begin(true);
+            begin(ON_MOCK);
             assert_ok(pf_mock_fail_kernel(now.mock, nth, PF_MOCK_ILLEGAL_ADDRESS));
             play_to_driver_failure();
         }
@@ -306,12 +318,14 @@ static void expect_refusal(int index, pf_status status)
 
 /* After one refusal the scenario goes on as if there had been none. After lasting ones it ends, and
  * must release everything without memory. Returns whether the fault struck. */
-static bool play_with_host_fault(int64_t nth, pf_mock_repeat repeat)
+static bool play_with_host_fault(part played, int64_t nth, pf_mock_repeat repeat)
 {
     const int64_t refusals = pf_mock_count_host_refusals();
     bool struck = false;
+    const int last = played == PLANNING ? planning_actions : all_actions;
+    begin(played);
     assert_ok(pf_mock_fail_host_allocation(nth, repeat));
-    for (int k = 0; playing->actions[k].name; k++) {
+    for (int k = played == PLANNING ? 0 : planning_actions; k < last; k++) {
         pf_status status = perform(k);
         if (!struck && pf_mock_count_host_refusals() > refusals) {
             struck = true;
@@ -330,48 +344,50 @@ static bool play_with_host_fault(int64_t nth, pf_mock_repeat repeat)
     return struck;
 }
 
-static void sweep_allocations(bool on_mock, pf_mock_repeat repeat)
+static void sweep_allocations(part played, pf_mock_repeat repeat)
 {
     for (size_t s = 0; s < scenario_count; s++) {
         rehearse(&scenarios[s]);
         int64_t nth = 0;
-        do {
+        do
             (void)snprintf(fault, sizeof fault, "allocation %lld", (long long)++nth);
-            begin(on_mock);
-        } while (play_with_host_fault(nth, repeat));
+        while (play_with_host_fault(played, nth, repeat));
         expect(nth > 1);
     }
 }
 
-static void each_allocation_fails_once(void **state)
+static void each_allocation_fails_in_planning(void **state)
 {
     (void)state;
-    sweep_allocations(true, PF_MOCK_ONCE);
+    sweep_allocations(PLANNING, PF_MOCK_ONCE);
+    sweep_allocations(PLANNING, PF_MOCK_FROM_THEN_ON);
 }
 
-static void each_allocation_fails_and_so_do_all_after_it(void **state)
+static void each_allocation_fails_on_the_mock(void **state)
 {
     (void)state;
-    sweep_allocations(true, PF_MOCK_FROM_THEN_ON);
+    sweep_allocations(ON_MOCK, PF_MOCK_ONCE);
+    sweep_allocations(ON_MOCK, PF_MOCK_FROM_THEN_ON);
 }
 
 static void each_allocation_fails_on_the_cpu(void **state)
 {
     (void)state;
-    sweep_allocations(false, PF_MOCK_ONCE);
-    sweep_allocations(false, PF_MOCK_FROM_THEN_ON);
+    sweep_allocations(ON_CPU, PF_MOCK_ONCE);
+    sweep_allocations(ON_CPU, PF_MOCK_FROM_THEN_ON);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_call_runs_out_of_memory_once),
-        cmocka_unit_test(each_call_fails_and_so_do_all_after_it),
-        cmocka_unit_test(each_call_fails_and_so_do_all_of_its_name),
-        cmocka_unit_test(each_call_meets_a_fatal_error),
-        cmocka_unit_test(each_kernel_meets_an_illegal_address),
-        cmocka_unit_test(each_allocation_fails_once),
-        cmocka_unit_test(each_allocation_fails_and_so_do_all_after_it),
-        cmocka_unit_test(each_allocation_fails_on_the_cpu)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_call_runs_out_of_memory_once),
+                                       cmocka_unit_test(each_call_fails_and_so_do_all_after_it),
+                                       cmocka_unit_test(each_call_fails_and_so_do_all_of_its_name),
+                                       cmocka_unit_test(each_call_meets_a_fatal_error),
+                                       cmocka_unit_test(each_kernel_meets_an_illegal_address),
+                                       cmocka_unit_test(each_allocation_fails_in_planning),
+                                       cmocka_unit_test(each_allocation_fails_on_the_mock),
+                                       cmocka_unit_test(each_allocation_fails_on_the_cpu)};
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    pf_plan_destroy(shared_plan);
+    return failures;
 }
