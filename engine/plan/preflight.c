@@ -8,8 +8,34 @@
 /* Leaves room for the parts of a plan that shrink more slowly than its cells. */
 static const double SUGGESTED_SHARE = 0.9;
 
+/* With fewer blocks than this along a side, their padding spoils the estimate. */
+enum { FEWEST_BLOCKS_A_SIDE = 4 };
+
 /* On the CPU, the slabs through which the state is read share the memory with it. */
 static const uint64_t STAGING_BYTES = 40 << 20;
+
+/* Suggests a cell only where the memory that is left makes the estimate sound. */
+static void advise(const pf_plan *plan, uint64_t free_bytes, char *text, size_t size)
+{
+    const pf_plan_info *info = &plan->info;
+    double in_levels = 0;
+    double blocks = 0;
+    for (int l = 0; l < info->levels; l++) {
+        in_levels += (double)plan->levels[l].info.device_bytes;
+        blocks += (double)plan->levels[l].info.blocks;
+    }
+    const double fixed = (double)info->device_bytes - in_levels;
+    const double room = fmax(SUGGESTED_SHARE * (double)free_bytes - fixed, 1);
+    const double growth = pow(in_levels / room, 1.0 / info->dimensions);
+
+    /* Blocks along a side of the coarser case. Padding can waste one of them. */
+    const double side = pow(blocks / info->levels, 1.0 / info->dimensions) / growth;
+    if (side >= FEWEST_BLOCKS_A_SIDE)
+        (void)snprintf(text, size, "domain.cell %.3g would fit",
+                       plan->spec->cell * growth * side / (side - 1));
+    else
+        (void)snprintf(text, size, "free some, or use another device");
+}
 
 static pf_status refuse(const pf_plan *plan, uint64_t free_bytes)
 {
@@ -22,14 +48,14 @@ static pf_status refuse(const pf_plan *plan, uint64_t free_bytes)
     for (int l = 0; l < info->levels; l++)
         (void)snprintf(levels + strlen(levels), sizeof levels - strlen(levels), "%slevel %d %.1f",
                        l > 0 ? ", " : "", l, (double)plan->levels[l].info.device_bytes / unit);
-    const double excess =
-        (double)info->device_bytes / (SUGGESTED_SHARE * fmax((double)free_bytes, 1));
+    char advice[64];
+    advise(plan, free_bytes, advice, sizeof advice);
     return PF_FAIL(PF_ERROR_DEVICE_MEMORY,
-                   "the case's %.1f %s exceed free device memory (%.1f %s): %s; domain.cell %.3g "
-                   "would fit (%llu bytes needed, %llu free)",
+                   "the case's %.1f %s exceed free device memory (%.1f %s): %s; %s "
+                   "(%llu bytes needed, %llu free)",
                    (double)info->device_bytes / unit, unit_name, (double)free_bytes / unit,
-                   unit_name, levels, plan->spec->cell * pow(excess, 1.0 / info->dimensions),
-                   (unsigned long long)info->device_bytes, (unsigned long long)free_bytes);
+                   unit_name, levels, advice, (unsigned long long)info->device_bytes,
+                   (unsigned long long)free_bytes);
 }
 
 pf_status pf_plan_preflight(const pf_plan *plan, pf_device *device)

@@ -1,5 +1,6 @@
 /* The promises of the lifecycle, judged by the calls that the mock sees and by what it holds. */
 #include "kernels_src/arguments.h"
+#include "runtime/mock/mock.h"
 #include "tests/support/rig.h"
 
 #include <stdio.h>
@@ -58,7 +59,7 @@ static void assert_level_checked(pf_simulation *flow, pf_populations *levels, in
         float value;
         const char *cause;
     } flaws[] = {{NAN, "not finite"}, {-0.5F, "negative f"}};
-    char name[16];
+    char name[32];
     (void)snprintf(name, sizeof name, "level %d", level);
     levels[level].count--;
     assert_refused(pf_simulation_initialize_populations(flow, levels, LEVELS), PF_ERROR_ARGUMENT,
@@ -240,6 +241,44 @@ static void a_close_without_the_context_keeps_all_and_a_later_one_frees_each_onc
     rig_finish(&setup);
 }
 
+/* The failed step leaves its upload on the way, from memory that the destroy then frees. */
+static void a_destroy_without_the_context_harms_no_other_simulation(void **state)
+{
+    (void)state;
+    rig setup = rig_start(SMALL_TUNNEL);
+    pf_simulation *lost = NULL;
+    const int64_t held = handles_held(setup.mock);
+    assert_ok(pf_simulation_create(&lost, setup.plan, setup.device));
+    assert_ok(pf_simulation_initialize(lost));
+    assert_ok(pf_simulation_set_velocity_scale(lost, "x_min", 2));
+    assert_ok(pf_mock_fail_call(setup.mock, NULL, 5, PF_MOCK_UNKNOWN_ERROR, PF_MOCK_FROM_THEN_ON));
+    assert_refused(pf_simulation_step(lost, 3), PF_ERROR_DEVICE, "cuGraphLaunch");
+    pf_simulation_destroy(lost);
+    pf_mock_clear_faults(setup.mock);
+    assert_reaches(setup.simulation, 3);
+    assert_ok(pf_simulation_close(setup.simulation));
+    assert_int_equal(handles_held(setup.mock), held);
+    rig_finish_with(&setup, held);
+}
+
+static void a_lent_context_is_neither_retained_nor_released(void **state)
+{
+    (void)state;
+    rig setup = rig_open(SMALL_TUNNEL);
+    const pf_cuda_platform platform = pf_mock_platform(setup.mock);
+    pf_device *borrower = NULL;
+    assert_ok(pf_cuda_borrow(&borrower, &platform, (pf_cu_context)&setup.mock->host_context));
+    assert_ok(pf_simulation_create(&setup.simulation, setup.plan, borrower));
+    pf_device_destroy(borrower);
+    assert_ok(pf_simulation_initialize(setup.simulation));
+    assert_reaches(setup.simulation, 3);
+    pf_simulation_destroy(setup.simulation);
+    setup.simulation = NULL;
+    assert_int_equal(pf_mock_count_calls(setup.mock, "cuDevicePrimaryCtxRetain"), 0);
+    assert_int_equal(pf_mock_count_calls(setup.mock, "cuDevicePrimaryCtxRelease"), 0);
+    rig_finish(&setup);
+}
+
 /* Asserts that the log is one push, work within it, and one pop; then clears it. */
 static void assert_bracketed(pf_mock *mock)
 {
@@ -328,6 +367,8 @@ int main(void)
         cmocka_unit_test(a_failed_upload_wait_or_download_is_as_final),
         cmocka_unit_test(divergence_names_its_step_and_place_and_initialize_resets_it),
         cmocka_unit_test(a_close_without_the_context_keeps_all_and_a_later_one_frees_each_once),
+        cmocka_unit_test(a_destroy_without_the_context_harms_no_other_simulation),
+        cmocka_unit_test(a_lent_context_is_neither_retained_nor_released),
         cmocka_unit_test(the_context_stays_retained_and_is_current_only_during_a_call),
         cmocka_unit_test(the_plan_is_the_same_after_close_and_no_handle_outlives_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);

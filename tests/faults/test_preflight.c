@@ -2,6 +2,7 @@
 #include "tests/support/rig.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* What the mock sees a simulation allocate. */
 static uint64_t bytes_needed(void)
@@ -82,12 +83,43 @@ static void a_second_simulation_fits_once_the_first_is_closed(void **state)
     rig_finish(&setup);
 }
 
+static pf_status preflight_with(pf_device *device, double cell)
+{
+    pf_plan *plan = plan_of("domain: {size: [2, 1], cell: %g}\nfluid: {viscosity: 0.01}\n"
+                            "reference: {speed: 1, length: 1}\n"
+                            "refine: [{level: 1, min: [0.3, 0.3], max: [0.9, 0.7]}]\n",
+                            cell);
+    const pf_status status = pf_plan_preflight(plan, device);
+    pf_plan_destroy(plan);
+    return status;
+}
+
+static void a_cell_is_suggested_only_if_it_fits(void **state)
+{
+    (void)state;
+    rig setup = rig_open(SMALL_TUNNEL);
+    int suggestions = 0;
+    for (uint64_t free_bytes = 0; free_bytes < 40 << 20; free_bytes += free_bytes / 2 + 100000) {
+        assert_ok(pf_mock_set_free_bytes(setup.mock, free_bytes));
+        assert_refused(preflight_with(setup.device, 0.002), PF_ERROR_DEVICE_MEMORY, "exceed");
+        const char *advice = strstr(pf_last_error(), "domain.cell");
+        if (advice)
+            assert_ok(preflight_with(setup.device, strtod(strchr(advice, ' '), NULL)));
+        else
+            assert_contains(pf_last_error(), "free some");
+        suggestions += advice != NULL;
+    }
+    assert_true(suggestions >= 3);
+    rig_finish(&setup);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_preflight_counts_every_byte_of_every_level),
         cmocka_unit_test(a_case_of_99_percent_of_the_free_memory_runs_right),
         cmocka_unit_test(larger_cases_are_refused_with_both_byte_counts),
+        cmocka_unit_test(a_cell_is_suggested_only_if_it_fits),
         cmocka_unit_test(a_second_simulation_fits_once_the_first_is_closed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,11 +30,16 @@ rig rig_start(const char *text)
 
 void rig_finish(rig *setup)
 {
+    rig_finish_with(setup, 0);
+}
+
+void rig_finish_with(rig *setup, int64_t stranded)
+{
     pf_simulation_destroy(setup->simulation);
     pf_plan_destroy(setup->plan);
     pf_device_destroy(setup->device);
     assert_string_equal(pf_mock_first_violation(setup->mock), "");
-    assert_int_equal(pf_mock_count_resources(setup->mock, PF_MOCK_ANY_KIND), 0);
+    assert_int_equal(pf_mock_count_resources(setup->mock, PF_MOCK_ANY_KIND), stranded);
     pf_mock_destroy(setup->mock);
     assert_int_equal(pf_mock_count_host_blocks(), setup->host_blocks);
 }

@@ -33,6 +33,9 @@ rig rig_start(const char *text);
 /* Destroys it all, and asserts that nothing is left on the mock or the host and no rule broken. */
 void rig_finish(rig *setup);
 
+/* The same, where some handles were stranded on a device that could not be activated. */
+void rig_finish_with(rig *setup, int64_t stranded);
+
 /* What the mock holds beside its context's retains. */
 int64_t handles_held(pf_mock *mock);
 
