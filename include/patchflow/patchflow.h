@@ -206,18 +206,18 @@ PF_API pf_status pf_plan_cell_kinds(const pf_plan *plan, int level, const pf_box
 typedef struct pf_device pf_device;
 
 typedef struct pf_device_info {
-    const char *name;     /* "cpu" or "cuda:N" */
+    const char *name;     /* "cpu", "cuda:N" or "mock" */
     const char *model;    /* such as "NVIDIA H100 80GB HBM3" */
     const char *software; /* the driver and NVRTC versions, or the CPU's instruction set */
     bool is_gpu;
-    int threads;          /* of the CPU back end; 0 on a GPU */
+    int threads;          /* of the CPU back end; otherwise 0 */
     uint64_t total_bytes; /* on the CPU, the lesser of the machine's and the cgroup's */
 } pf_device_info;
 
-/* Opens "cpu", "cpu:THREADS", "cuda", "cuda:N" or "auto". "auto" takes the CPU only when no GPU is
- * visible: a GPU that is visible but unusable is an error. "cuda" never falls back. A CUDA device
- * retains the primary context, makes it current only for the length of a call, and never resets
- * it. */
+/* Opens "cpu", "cpu:THREADS", "cuda", "cuda:N", "auto" or "mock" (see mock.h). "auto" takes the CPU
+ * only when no GPU is visible: a GPU that is visible but unusable is an error. "cuda" never falls
+ * back. A CUDA device retains the primary context, makes it current only for the length of a call,
+ * and never resets it. */
 PF_API pf_status pf_device_open(pf_device **opened, const char *name);
 
 /* Works in the caller's CUcontext, which must outlive the device and its simulations. */
@@ -241,7 +241,10 @@ PF_API pf_status pf_plan_preflight(const pf_plan *plan, pf_device *device);
  *
  * Bad arguments are refused before any device call, and the simulation stays usable. Once it has
  * failed, nothing more is launched or waited for, the step count keeps its last confirmed value,
- * and each call that needs the device repeats the first error. */
+ * and each call that needs the device repeats the first error.
+ *
+ * PF_ERROR_HOST_MEMORY leaves a simulation as it was. The exception is an initialize that has begun
+ * to replace the flow: after that error, or PF_ERROR_CASE, the simulation is created, at step 0. */
 typedef struct pf_simulation pf_simulation;
 
 typedef enum pf_state {
@@ -267,10 +270,13 @@ PF_API pf_status pf_simulation_initialize(pf_simulation *simulation);
 PF_API pf_status pf_simulation_step(pf_simulation *simulation, int64_t steps);
 
 /* Releases all that the simulation holds on its device. If the device cannot be activated, this
- * keeps the resources and leaves the simulation failed; a later close frees each of them once. */
+ * keeps the resources and leaves the simulation failed; a later close frees each of them once. Any
+ * other error is reported, and the simulation is closed all the same. */
 PF_API pf_status pf_simulation_close(pf_simulation *simulation);
 
-/* Closes the simulation if it is still open, and frees the handle. */
+/* Closes the simulation if it is still open, and frees the handle. If the device cannot be
+ * activated, what the simulation held there stays until its context ends. So it does after a failed
+ * create. */
 PF_API void pf_simulation_destroy(pf_simulation *simulation);
 
 /* These four touch no device and work in every state. */
