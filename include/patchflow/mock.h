@@ -3,19 +3,18 @@
  * A mock stands for the driver of one process. The library's own CUDA code runs against it, and its
  * launches run the CPU's kernels, so results have the CPU's bits. It never uses the kernel cache.
  *
- *  - Mocks share nothing. Any call may come from any thread. Queries give 0 or NULL for a NULL
- * mock.
+ *  - Mocks share nothing. Any call may come from any thread. A NULL mock answers 0 or NULL.
  *  - Calls go by their names in cuda.h and nvrtc.h, without a version suffix: "cuMemAlloc". Those
  *    that only put an error into words are never counted, logged or failed.
  *  - Fresh memory holds NaN. Launches, copies and fills are put off until cuStreamSynchronize,
- * until memory is freed, or until some thousands are queued. A download into memory that is not
- * pinned arrives only with a cuStreamSynchronize that succeeds.
+ *    until memory is freed, or until some megabytes of them are queued. A download into memory that
+ *    is not pinned arrives only with a cuStreamSynchronize that succeeds.
  *  - A call that breaks one of the driver's rules fails and counts as a violation: no current
  *    context, a handle or address that is not alive (so a double free too), a copy or fill past an
  *    allocation, a grid or block over the limits.
  *  - The codes that CUDA calls fatal (226, 700, 702, 710, 714 to 719, 721, 810 and 911) stick for
- *    the life of the mock. Every later call that works in the context, or retains it, returns the
- *    same code. Pushing, popping and releasing the context still succeed.
+ *    the life of the mock. Every later call that works in the context returns the same code.
+ *    Retaining, pushing, popping and releasing the context still succeed.
  *  - A call that frees, destroys, unloads, releases or pops does so even when it is made to fail.
  *    Any other failed call has no effect, but a failed wait drops its stream's work. */
 #ifndef PATCHFLOW_MOCK_H

@@ -72,7 +72,6 @@ static pf_cu_result get_total_memory(size_t *bytes, pf_cu_device device)
 static pf_cu_result retain_primary(pf_cu_context *context, pf_cu_device device)
 {
     pf_mock *mock = begin_on_device(PF_CALL(retain_primary), device);
-    pf_mock_fail(mock, mock->fatal);
     if (pf_mock_make(mock, PF_MOCK_RETAIN))
         *context = (pf_cu_context)&mock->primary_context;
     return pf_mock_end(mock);

@@ -212,7 +212,7 @@ static void a_kernels_fault_shows_at_the_wait_and_a_fatal_one_sticks(void **stat
     pf_mock_clear_faults(mock);
     assert_int_equal(launch_once(), FATAL);
     assert_int_equal(CALL(free_memory, buffer), FATAL);
-    assert_int_equal(CALL(retain_primary, &context, PF_MOCK_FIRST_DEVICE), FATAL);
+    assert_call(retain_primary, &context, PF_MOCK_FIRST_DEVICE);
     assert_call(pop_context, &context);
     assert_call(push_context, context);
 
