@@ -17,10 +17,15 @@ add_custom_command(OUTPUT "${embedded_source}"
   COMMENT "Embedding the kernel sources"
   VERBATIM)
 
-# The CPU kernels rely on the vectoriser, whatever the build type. Sanitizers defeat it anyway.
+# The CPU kernels rely on the vectoriser, whatever the build type.
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels_src/*.c)
 if(NOT PATCHFLOW_SANITIZE)
   set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
+else()
+  # These checks would keep each cell's collision out of the registers, at many times the cost. Every
+  # access to a buffer, a table or a tile is still checked.
+  set_source_files_properties(kernels_src/flow/host_blocks.c PROPERTIES COMPILE_OPTIONS
+    "-O2;-fno-sanitize-address-use-after-scope;-fno-sanitize=null,alignment,pointer-overflow,object-size")
 endif()
 
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS
