@@ -17,6 +17,14 @@ static void explain_expression(const pf_plan *plan, uint64_t key, int64_t step)
                  label, (long long)step, (double)step * plan->info.time_step);
 }
 
+/* By a key that this case can have. */
+static const char *slowing_down(const pf_spec *spec)
+{
+    if (strcmp(spec->units, "lattice") == 0)
+        return "lower the speeds, raise fluid.viscosity";
+    return spec->has_reference ? "lower time.lattice_speed" : "lower time.step";
+}
+
 static void explain_cell(const pf_plan *plan, uint64_t key, int64_t step)
 {
     const int level = (int)(key >> PF_FAULT_LEVEL_SHIFT);
@@ -28,13 +36,13 @@ static void explain_cell(const pf_plan *plan, uint64_t key, int64_t step)
             "initial.pressure and initial.velocity nearer to zero, or shorten the time step",
             place.text);
     else
-        pf_set_error(
-            "the flow diverged at step %lld (time %g), at %s on level %d, where the density "
-            "is not positive and finite; lower time.lattice_speed, or refine there%s",
-            (long long)step, (double)step * plan->info.time_step, place.text, level,
-            plan->levels[level].structure.collision == PF_COLLISION_bgk
-                ? ", or use numerics.collision central"
-                : "");
+        pf_set_error("the flow diverged at step %lld (time %g), at %s on level %d, where the "
+                     "density is not positive and finite; %s, or refine there%s",
+                     (long long)step, (double)step * plan->info.time_step, place.text, level,
+                     slowing_down(plan->spec),
+                     plan->levels[level].structure.collision == PF_COLLISION_bgk
+                         ? ", or use numerics.collision central"
+                         : "");
 }
 
 void pf_faults_explain(const pf_plan *plan, pf_faults faults, int64_t step)

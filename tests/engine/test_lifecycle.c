@@ -137,6 +137,7 @@ static void divergence_names_its_step_and_place_however_the_steps_are_split(void
                    "probes: [{at: [9, 9]}]\noutput: {sample_every_steps: 10}\n");
     char message[512] = "";
     assert_refused(pf_simulation_step(simulation, 2000), PF_ERROR_DIVERGED, "on level 0");
+    assert_contains(pf_last_error(), "lower the speeds");
     strncpy(message, pf_last_error(), sizeof message - 1);
     const int64_t good = pf_simulation_steps(simulation);
     assert_int_equal(pf_simulation_state(simulation), PF_STATE_DIVERGED);
