@@ -47,10 +47,11 @@ static int arm_fault(pf_mock *mock, const char *text)
 {
     fault asked;
     if (!read_fault(text, &asked))
-        return EXIT_FAIL(EXIT_BAD_INPUT,
-                         "--fault %s: expected CALL:N:CODE, such as cuGraphLaunch:30:700; CALL may "
-                         "be any or kernel, and N+ fails from the Nth on",
-                         text);
+        return EXIT_FAIL(
+            EXIT_BAD_INPUT,
+            "--fault %s: expected CALL:N:CODE with N and CODE positive numbers, such as "
+            "cuGraphLaunch:30:700; CALL may be any or kernel, and N+ fails from the Nth on",
+            text);
     const bool in_kernel = strcmp(asked.call, "kernel") == 0;
     if (in_kernel && asked.repeat != PF_MOCK_ONCE)
         return EXIT_FAIL(EXIT_BAD_INPUT, "--fault %s: a kernel fails once; leave out the +", text);

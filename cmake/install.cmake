@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/patchflow")
 
 install(DIRECTORY include/patchflow TYPE INCLUDE)
+install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/patchflow")
 if(TARGET patchflow)
   set_target_properties(patchflow PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS patchflow)

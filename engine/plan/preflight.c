@@ -40,9 +40,9 @@ static void advise(const pf_plan *plan, uint64_t free_bytes, char *text, size_t 
 static pf_status refuse(const pf_plan *plan, uint64_t free_bytes)
 {
     const pf_plan_info *info = &plan->info;
-    const bool large = info->device_bytes >= 1 << 30;
-    const double unit = large ? 1 << 30 : 1 << 20;
-    const char *unit_name = large ? "GiB" : "MiB";
+    const int power = info->device_bytes >= 1 << 30 ? 2 : info->device_bytes >= 1 << 20;
+    const double unit = 1 << 10 * (power + 1);
+    const char *unit_name = (const char *[]){"KiB", "MiB", "GiB"}[power];
 
     char levels[PF_MAX_LEVELS * 32] = "";
     for (int l = 0; l < info->levels; l++)

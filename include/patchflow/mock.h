@@ -65,7 +65,7 @@ PF_API pf_status pf_mock_fail_call(pf_mock *mock, const char *call, int64_t nth,
 
 /* Makes the nth kernel launched from now, alone or in a graph, fail while it runs, as an illegal
  * address does. The launch succeeds, the stream's later work is dropped, and its next wait returns
- * `code`. */
+ * `code`, unless that wait is itself made to fail; a fatal code sticks either way. */
 PF_API pf_status pf_mock_fail_kernel(pf_mock *mock, int64_t nth, int code);
 
 /* Disarms all faults. A fatal error that has struck stays. */
@@ -127,10 +127,11 @@ typedef struct pf_mock_resource {
 } pf_mock_resource;
 
 /* What is still held, oldest first. Unlike a real driver, a mock keeps it past the context's last
- * release, so that leaks show. A resource lives until it is released; an index out of range gives
- * NULL. */
+ * release, so that leaks show. pf_mock_resource_at copies one, or gives false for an index out of
+ * range. */
 PF_API int64_t pf_mock_count_resources(pf_mock *mock, pf_mock_kind kind);
-PF_API const pf_mock_resource *pf_mock_resource_at(pf_mock *mock, int64_t index);
+PF_API bool pf_mock_resource_at(pf_mock *mock, pf_mock_kind kind, int64_t index,
+                                pf_mock_resource *resource);
 
 /* How often a rule was broken, and the call and rule of the first time ("" before then). */
 PF_API int64_t pf_mock_count_violations(pf_mock *mock);

@@ -137,7 +137,7 @@ static pf_cu_result launch_kernel(pf_cu_function function, unsigned x, unsigned 
     pf_mock_launch launch;
     if (object && read_launch(mock, &node, &launch)) {
         pf_mock_enqueue_launch(mock, &object->stream, &launch);
-        pf_mock_log_call(mock, &launch);
+        pf_mock_log_call(mock, pf_mock_ok(mock) ? &launch : NULL);
     }
     return pf_mock_end(mock);
 }

@@ -92,16 +92,17 @@ int64_t pf_mock_count_resources(pf_mock *mock, pf_mock_kind kind)
     return count;
 }
 
-const pf_mock_resource *pf_mock_resource_at(pf_mock *mock, int64_t index)
+bool pf_mock_resource_at(pf_mock *mock, pf_mock_kind kind, int64_t index,
+                         pf_mock_resource *resource)
 {
-    const pf_mock_resource *found = NULL;
-    if (!mock)
-        return NULL;
+    if (!mock || !resource)
+        return false;
     pf_mock_lock(mock);
-    int64_t position = count_listed(mock, PF_MOCK_ANY_KIND);
+    const int64_t count = count_listed(mock, kind);
+    int64_t position = count;
     for (const pf_mock_object *object = mock->newest; object; object = object->older)
-        if (is_listed(object, PF_MOCK_ANY_KIND) && --position == index)
-            found = &object->resource;
+        if (is_listed(object, kind) && --position == index)
+            *resource = object->resource;
     pf_mock_unlock(mock);
-    return found;
+    return index >= 0 && index < count;
 }

@@ -129,6 +129,11 @@ void pf_mock_wait(pf_mock *mock, pf_mock_stream *stream)
 {
     if (pf_mock_ok(mock))
         pf_mock_finish(mock, stream);
+    /* A wait that is made to fail must not hide a kernel's fatal error from later calls. */
+    for (const pf_mock_work *work = stream->pending.first; work && stream->raised == PF_CU_SUCCESS;
+         work = work->next)
+        stream->raised = work->fault;
+    pf_mock_note_error(mock, stream->raised);
     pf_mock_fail(mock, stream->raised);
     stream->raised = PF_CU_SUCCESS;
     for (const pf_mock_work *work = stream->downloaded.first; work && pf_mock_ok(mock);

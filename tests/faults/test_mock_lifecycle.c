@@ -355,9 +355,37 @@ static void the_plan_is_the_same_after_close_and_no_handle_outlives_it(void **st
     rig_finish(&setup);
 }
 
+static void a_failed_wait_does_not_hide_a_fatal_kernel(void **state)
+{
+    (void)state;
+    rig setup = rig_start(SMALL_TUNNEL);
+    assert_ok(pf_mock_fail_kernel(setup.mock, 1, PF_MOCK_ILLEGAL_ADDRESS));
+    assert_ok(pf_mock_fail_call(setup.mock, "cuStreamSynchronize", 1, PF_MOCK_UNKNOWN_ERROR,
+                                PF_MOCK_ONCE));
+    assert_refused(pf_simulation_step(setup.simulation, 1), PF_ERROR_DEVICE, "999");
+    assert_refused(pf_simulation_close(setup.simulation), PF_ERROR_DEVICE, "ILLEGAL_ADDRESS");
+    rig_finish(&setup);
+}
+
+static void a_refused_launch_is_logged_without_a_kernel(void **state)
+{
+    (void)state;
+    rig setup = rig_start(SMALL_TUNNEL);
+    pf_mock_clear_log(setup.mock);
+    assert_ok(
+        pf_mock_fail_call(setup.mock, "cuLaunchKernel", 1, PF_MOCK_OUT_OF_RESOURCES, PF_MOCK_ONCE));
+    assert_refused(pf_simulation_initialize(setup.simulation), PF_ERROR_DEVICE, "cuLaunchKernel");
+    assert_int_equal(pf_mock_count_calls(setup.mock, "cuLaunchKernel"), 1);
+    for (int64_t k = 0; k < pf_mock_log_size(setup.mock); k++)
+        assert_null(pf_mock_log_entry(setup.mock, k)->kernel);
+    rig_finish(&setup);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failed_wait_does_not_hide_a_fatal_kernel),
+        cmocka_unit_test(a_refused_launch_is_logged_without_a_kernel),
         cmocka_unit_test(bad_arguments_make_no_device_call),
         cmocka_unit_test(initialize_refuses_bad_populations_on_any_level_before_an_upload),
         cmocka_unit_test(what_a_caller_puts_in_solid_cells_is_ignored),

@@ -10,9 +10,9 @@ static uint64_t bytes_needed(void)
     rig setup = rig_start(SMALL_TUNNEL);
     assert_ok(pf_simulation_step(setup.simulation, 5));
     uint64_t bytes = 0;
-    for (int64_t k = 0; pf_mock_resource_at(setup.mock, k); k++)
-        if (pf_mock_resource_at(setup.mock, k)->kind == PF_MOCK_BUFFER)
-            bytes += pf_mock_resource_at(setup.mock, k)->bytes;
+    pf_mock_resource held;
+    for (int64_t k = 0; pf_mock_resource_at(setup.mock, PF_MOCK_BUFFER, k, &held); k++)
+        bytes += held.bytes;
     rig_finish(&setup);
     return bytes;
 }

@@ -253,12 +253,15 @@ static void memory_runs_out_and_what_is_held_is_listed(void **state)
     (void)state;
     static const pf_mock_kind kinds[] = {PF_MOCK_RETAIN, PF_MOCK_PUSH,   PF_MOCK_STREAM,
                                          PF_MOCK_MODULE, PF_MOCK_BUFFER, PF_MOCK_PINNED};
-    for (size_t index = 0; index < PF_COUNT_OF(kinds); index++)
-        assert_int_equal(pf_mock_resource_at(mock, (int64_t)index)->kind, kinds[index]);
-    assert_null(pf_mock_resource_at(mock, PF_COUNT_OF(kinds)));
-    const pf_mock_resource *held = pf_mock_resource_at(mock, 4);
-    assert_true(held->address == buffer && held->bytes == BYTES);
-    assert_string_equal(held->call, "cuMemAlloc");
+    pf_mock_resource held = {0};
+    for (size_t index = 0; index < PF_COUNT_OF(kinds); index++) {
+        assert_true(pf_mock_resource_at(mock, PF_MOCK_ANY_KIND, (int64_t)index, &held));
+        assert_int_equal(held.kind, kinds[index]);
+    }
+    assert_false(pf_mock_resource_at(mock, PF_MOCK_ANY_KIND, PF_COUNT_OF(kinds), &held));
+    assert_true(pf_mock_resource_at(mock, PF_MOCK_BUFFER, 0, &held));
+    assert_true(held.address == buffer && held.bytes == BYTES);
+    assert_string_equal(held.call, "cuMemAlloc");
 
     pf_cu_address more = 0;
     assert_ok(pf_mock_set_free_bytes(mock, 100));
@@ -283,7 +286,7 @@ static void bad_arguments_are_refused(void **state)
     assert_refused(pf_mock_open_device(NULL, &device), PF_ERROR_ARGUMENT, "mock is NULL");
     assert_int_equal(pf_mock_count_calls(mock, "cuMalloc"), -1);
     assert_null(pf_mock_log_entry(mock, -1));
-    assert_null(pf_mock_resource_at(mock, -1));
+    assert_false(pf_mock_resource_at(mock, PF_MOCK_ANY_KIND, -1, &(pf_mock_resource){0}));
 }
 
 #define test_on_mock(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

@@ -52,9 +52,10 @@ int64_t handles_held(pf_mock *mock)
 
 uint64_t bytes_at(pf_mock *mock, const void *address)
 {
-    for (int64_t k = 0; pf_mock_resource_at(mock, k); k++)
-        if (pf_mock_resource_at(mock, k)->address == (uintptr_t)address)
-            return pf_mock_resource_at(mock, k)->bytes;
+    pf_mock_resource held;
+    for (int64_t k = 0; pf_mock_resource_at(mock, PF_MOCK_ANY_KIND, k, &held); k++)
+        if (held.address == (uintptr_t)address)
+            return held.bytes;
     fail_msg("nothing is allocated at %p", address);
     return 0;
 }
