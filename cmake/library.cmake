@@ -3,8 +3,9 @@
 find_package(Threads REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(PATCHFLOW_YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(PATCHFLOW_HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
 set(library_dependencies
-  OpenSSL::Crypto PkgConfig::PATCHFLOW_YAML Threads::Threads m ${CMAKE_DL_LIBS})
+  OpenSSL::Crypto PkgConfig::PATCHFLOW_YAML PkgConfig::PATCHFLOW_HDF5 Threads::Threads m ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE embedded_names CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   kernels_src/*.h kernels_src/*.cu)

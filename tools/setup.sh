@@ -12,6 +12,9 @@ build | command -v pkg-config           | pkg-config     | pkg-config
 build | pkg-config --exists libcrypto   | libssl-dev     | openssl
 build | pkg-config --exists yaml-0.1    | libyaml-dev    | yaml
 build | pkg-config --exists jansson     | libjansson-dev | jansson
+build | pkg-config --exists hdf5        | libhdf5-dev    | hdf5
+build | pkg-config --exists libpng      | libpng-dev     | libpng zlib
+build | pkg-config --exists mpfr        | libmpfr-dev    | mpfr
 start | command -v jq                   | jq             | jq
 test  | pkg-config --exists cmocka      | libcmocka-dev  | cmocka
 test  | command -v c++                  | g++            | gxx
