@@ -84,8 +84,10 @@ add_dependencies(test_builtins lone_nvrtc)
 target_compile_definitions(test_builtins PRIVATE PF_LONE_NVRTC="$<TARGET_FILE:lone_nvrtc>")
 
 # The examples see the library as users do: the shared one, through its public header.
-foreach(example IN ITEMS first control recovery)
-  add_executable(example_${example} "${PROJECT_SOURCE_DIR}/examples/${example}.c")
+file(GLOB example_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/*.c")
+foreach(source IN LISTS example_sources)
+  get_filename_component(example "${source}" NAME_WE)
+  add_executable(example_${example} "${source}")
   patchflow_set_flags(example_${example})
   target_link_libraries(example_${example} PRIVATE patchflow::patchflow m)
   patchflow_add_test(example_${example} COMMAND example_${example})
