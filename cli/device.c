@@ -43,6 +43,22 @@ static bool read_fault(const char *text, fault *found)
     return read_field(&text, &found->code) && found->code <= INT_MAX && *text == '\0';
 }
 
+static bool is_file_fault(const char *text)
+{
+    return strncmp(text, "file:", strlen("file:")) == 0;
+}
+
+static pf_status arm_on(pf_mock *mock, const fault *asked)
+{
+    if (strcmp(asked->call, "file") == 0)
+        return pf_mock_fail_file_operation(asked->nth, (int)asked->code, asked->repeat);
+    if (strcmp(asked->call, "kernel") == 0)
+        return pf_mock_fail_kernel(mock, asked->nth, (int)asked->code);
+    return pf_mock_fail_call(mock, strcmp(asked->call, "any") == 0 ? NULL : asked->call, asked->nth,
+                             (int)asked->code, asked->repeat);
+}
+
+/* `mock` may be NULL for a fault of files. */
 static int arm_fault(pf_mock *mock, const char *text)
 {
     fault asked;
@@ -50,18 +66,22 @@ static int arm_fault(pf_mock *mock, const char *text)
         return EXIT_FAIL(
             EXIT_BAD_INPUT,
             "--fault %s: expected CALL:N:CODE with N and CODE positive numbers, such as "
-            "cuGraphLaunch:30:700; CALL may be any or kernel, and N+ fails from the Nth on",
+            "cuGraphLaunch:30:700; CALL may be any, kernel or file, and N+ fails from the Nth on",
             text);
     const bool in_kernel = strcmp(asked.call, "kernel") == 0;
     if (in_kernel && asked.repeat != PF_MOCK_ONCE)
         return EXIT_FAIL(EXIT_BAD_INPUT, "--fault %s: a kernel fails once; leave out the +", text);
-    const pf_status status =
-        in_kernel ? pf_mock_fail_kernel(mock, asked.nth, (int)asked.code)
-                  : pf_mock_fail_call(mock, strcmp(asked.call, "any") == 0 ? NULL : asked.call,
-                                      asked.nth, (int)asked.code, asked.repeat);
+    const pf_status status = arm_on(mock, &asked);
     if (status == PF_ERROR_ARGUMENT)
         return EXIT_FAIL(EXIT_BAD_INPUT, "--fault %s: %s", text, pf_last_error());
     return exit_code_of(status);
+}
+
+static int arm_faults(pf_mock *mock, const device_choice *choice)
+{
+    for (int index = 0; index < choice->faults.count; index++)
+        EXIT_TRY(arm_fault(mock, choice->faults.words[index]));
+    return EXIT_DONE;
 }
 
 static int set_memory(pf_mock *mock, const char *text)
@@ -85,16 +105,20 @@ static int open_on_mock(pf_device **opened, pf_mock *mock, const device_choice *
 {
     if (choice->mock_memory != NULL)
         EXIT_TRY(set_memory(mock, choice->mock_memory));
-    for (int index = 0; index < choice->faults.count; index++)
-        EXIT_TRY(arm_fault(mock, choice->faults.words[index]));
+    EXIT_TRY(arm_faults(mock, choice));
     return exit_code_of(pf_mock_open_device(mock, opened));
 }
 
 int device_open(pf_device **opened, const device_choice *choice)
 {
     *opened = NULL;
-    if (choice->faults.count == 0 && choice->mock_memory == NULL)
+    bool needs_mock = choice->mock_memory != NULL;
+    for (int index = 0; index < choice->faults.count; index++)
+        needs_mock |= !is_file_fault(choice->faults.words[index]);
+    if (!needs_mock) {
+        EXIT_TRY(arm_faults(NULL, choice));
         return choice->name ? exit_code_of(pf_device_open(opened, choice->name)) : EXIT_DONE;
+    }
     if (choice->name == NULL || strcasecmp(choice->name, "mock") != 0)
         return EXIT_FAIL(EXIT_BAD_INPUT, "%s acts on the mock alone; add --device mock",
                          choice->mock_memory != NULL ? "--mock-memory" : "--fault");

@@ -17,7 +17,8 @@ typedef struct {
 #define OPTIONS_DEVICE_WITH_HELP(choice, about)                                                    \
     {.name = "--device", .value = "DEVICE", .help = (about), .text = &(choice)->name},             \
     {.name = "--fault", .value = "CALL:N:CODE",                                                    \
-     .help = "fail the mock's Nth CALL, as in cuGraphLaunch:30:700", .list = &(choice)->faults},   \
+     .help = "fail the Nth CALL, as in cuGraphLaunch:30:700 (on the mock) or file:9:28",           \
+     .list = &(choice)->faults},                                                                   \
     {.name = "--mock-memory", .value = "SIZE",                                                     \
      .help = "the mock's free memory; 4GiB by default", .text = &(choice)->mock_memory}
 /* clang-format on */

@@ -1,8 +1,10 @@
-/* Output folders and whole files. Each call prints its error and returns an exit code. */
+/* Output folders and whole files, on runtime/base/files.h. Each call prints its error and returns
+ * an exit code. */
 #ifndef PF_CLI_FILES_H
 #define PF_CLI_FILES_H
 
 #include <limits.h>
+#include <stddef.h>
 
 /* Writes "FOLDER/NAME". */
 int path_join(char path[PATH_MAX], const char *folder, const char *name);
@@ -10,11 +12,9 @@ int path_join(char path[PATH_MAX], const char *folder, const char *name);
 /* Makes the folder and its parents, unless they exist. */
 int folder_create(const char *folder);
 
-/* Writes the text and a newline under a new name, syncs it and renames it to FOLDER/NAME. A reader
- * sees the old file or the new one, never a part. */
+/* Writes under a new name, syncs, and renames to FOLDER/NAME. A reader sees the old file or the new
+ * one, never a part. file_replace adds a newline to the text. */
+int file_replace_bytes(const char *folder, const char *name, const void *bytes, size_t size);
 int file_replace(const char *folder, const char *name, const char *text);
-
-/* Reports that `path` could not be written, for the reason in errno. */
-int fail_to_write(const char *path);
 
 #endif

@@ -4,6 +4,7 @@
 #include "cli/files.h"
 #include "cli/results/series.h"
 #include "cli/results/summary.h"
+#include "runtime/base/files.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static int create_archive(char archive[PATH_MAX], const char *folder)
     char name[NAME_MAX + 1];
     (void)snprintf(name, sizeof name, ARCHIVE_PREFIX "%ld", highest_archive(folder) + 1);
     EXIT_TRY(path_join(archive, folder, name));
-    return mkdir(archive, 0777) == 0 ? EXIT_DONE : fail_to_write(archive);
+    return mkdir(archive, 0777) == 0 ? EXIT_DONE : exit_code_of(pf_file_fail(archive));
 }
 
 int results_prepare_folder(const char *folder)
@@ -65,7 +66,7 @@ int results_prepare_folder(const char *folder)
             EXIT_TRY(create_archive(archive, folder));
         EXIT_TRY(path_join(to, archive, result_files[index]));
         if (rename(from, to) != 0)
-            return fail_to_write(to);
+            return exit_code_of(pf_file_fail(to));
     }
     if (archive[0] != '\0')
         console_print("moved the earlier results to %s\n", archive);

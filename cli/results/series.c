@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/files.h"
+#include "runtime/base/files.h"
 
 #include <errno.h>
 #include <math.h>
@@ -97,7 +98,7 @@ int series_open(series *table, const pf_plan *plan, const char *folder)
     EXIT_TRY(path_join(table->path, folder, SERIES_FILE));
     table->file = fopen(table->path, "wxe");
     if (table->file == NULL)
-        return fail_to_write(table->path);
+        return exit_code_of(pf_file_fail(table->path));
     put_headings(table->file, plan);
     return series_flush(table);
 }
@@ -108,7 +109,7 @@ int series_flush(series *table)
         table->whole_bytes = ftello(table->file);
         return EXIT_DONE;
     }
-    const int code = fail_to_write(table->path);
+    const int code = exit_code_of(pf_file_fail(table->path));
     (void)fclose(table->file);
     table->file = NULL;
     if (truncate(table->path, table->whole_bytes) != 0)
@@ -123,6 +124,6 @@ int series_close(series *table)
     if (file == NULL)
         return EXIT_DONE;
     /* A network file system may report a full disk no sooner than this. */
-    const int code = fsync(fileno(file)) == 0 ? EXIT_DONE : fail_to_write(table->path);
-    return fclose(file) == 0 || code != EXIT_DONE ? code : fail_to_write(table->path);
+    const int code = fsync(fileno(file)) == 0 ? EXIT_DONE : exit_code_of(pf_file_fail(table->path));
+    return fclose(file) == 0 || code != EXIT_DONE ? code : exit_code_of(pf_file_fail(table->path));
 }

@@ -153,6 +153,20 @@ PF_API int64_t pf_mock_count_host_allocations(void);
 PF_API int64_t pf_mock_count_host_refusals(void);
 PF_API int64_t pf_mock_count_host_blocks(void);
 
+/* ---- Files --------------------------------------------------------------------------------- */
+
+/* These too act on the whole process and are thread-safe. An operation is each time that the
+ * library creates, writes, resizes, syncs, closes, renames or removes a file, or makes a folder. */
+
+/* Fails the nth operation from now with an errno, such as ENOSPC. Replaces the fault armed before.
+ * The kernel cache goes on without its file; any other call gives PF_ERROR_WRITE. */
+PF_API pf_status pf_mock_fail_file_operation(int64_t nth, int error_number, pf_mock_repeat repeat);
+PF_API void pf_mock_clear_file_fault(void);
+
+/* Since the process began: operations asked for, and those of them that a fault refused. */
+PF_API int64_t pf_mock_count_file_operations(void);
+PF_API int64_t pf_mock_count_file_refusals(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/base/memory.h"
 
+#include "runtime/base/injection.h"
 #include "runtime/base/modes.h"
 
 #include <patchflow/mock.h>
@@ -11,53 +12,38 @@
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
-/* Allocations are numbered from 1. The fault is one word, so that no thread sees half of it: 0 for
- * none, n to refuse number n, and −n to refuse all from n on. */
-static _Atomic int64_t fault, allocations, refusals, blocks;
+static pf_injection allocations;
+static _Atomic int64_t blocks;
 
 /* Relaxed, so that counting orders no threads and hides no race from a sanitizer. */
-static int64_t tally(_Atomic int64_t *counter, int64_t change)
+static void count_blocks(int64_t change)
 {
-    return atomic_fetch_add_explicit(counter, change, memory_order_relaxed) + change;
+    (void)atomic_fetch_add_explicit(&blocks, change, memory_order_relaxed);
 }
 
 static bool may_allocate(void)
 {
-    const int64_t number = tally(&allocations, 1);
-    const int64_t armed = atomic_load_explicit(&fault, memory_order_relaxed);
-    const bool refused = armed < 0 ? number >= -armed : number == armed;
-    if (refused)
-        (void)tally(&refusals, 1);
-    return !refused;
+    return pf_injection_allows(&allocations);
 }
 
 pf_status pf_mock_fail_host_allocation(int64_t nth, pf_mock_repeat repeat)
 {
-    if (nth < 1)
-        return PF_FAIL(PF_ERROR_ARGUMENT, "cannot fail allocation %lld; the next one is 1",
-                       (long long)nth);
-    if (repeat != PF_MOCK_ONCE && repeat != PF_MOCK_FROM_THEN_ON)
-        return PF_FAIL(PF_ERROR_ARGUMENT,
-                       "%d is no repeat; use PF_MOCK_ONCE or PF_MOCK_FROM_THEN_ON", (int)repeat);
-    const int64_t made = allocations;
-    const int64_t number = nth < INT64_MAX - made ? made + nth : INT64_MAX;
-    fault = repeat == PF_MOCK_ONCE ? number : -number;
-    return PF_OK;
+    return pf_injection_arm(&allocations, "allocation", nth, repeat);
 }
 
 void pf_mock_clear_host_fault(void)
 {
-    fault = 0;
+    allocations.fault = 0;
 }
 
 int64_t pf_mock_count_host_allocations(void)
 {
-    return allocations;
+    return allocations.attempts;
 }
 
 int64_t pf_mock_count_host_refusals(void)
 {
-    return refusals;
+    return allocations.refusals;
 }
 
 int64_t pf_mock_count_host_blocks(void)
@@ -76,7 +62,7 @@ void *pf_allocate(size_t count, size_t item_size)
 {
     void *memory = may_allocate() ? calloc(count > 0 ? count : 1, item_size) : NULL;
     if (memory)
-        (void)tally(&blocks, 1);
+        count_blocks(1);
     else
         (void)refuse(count, item_size);
     return memory;
@@ -91,7 +77,7 @@ void *pf_allocate_aligned(size_t bytes)
         (void)refuse(bytes, 1);
         return NULL;
     }
-    (void)tally(&blocks, 1);
+    count_blocks(1);
     if (huge)
         (void)madvise(memory, bytes, MADV_HUGEPAGE); /* a hint: stepping is faster with them */
     return memory;
@@ -100,7 +86,7 @@ void *pf_allocate_aligned(size_t bytes)
 void pf_free(void *memory)
 {
     if (memory)
-        (void)tally(&blocks, -1);
+        count_blocks(-1);
     free(memory);
 }
 
@@ -118,7 +104,7 @@ pf_status pf_grow(void *items_pointer, size_t *capacity, size_t needed, size_t i
     if (!items)
         return refuse(wanted, item_size);
     if (is_new)
-        (void)tally(&blocks, 1);
+        count_blocks(1);
     memcpy(items_pointer, (const void *)&items, sizeof items);
     *capacity = wanted;
     return PF_OK;

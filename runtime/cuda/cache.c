@@ -3,14 +3,12 @@
  * bytes reach the disk fails the checksum, so nothing is synced. */
 #include "runtime/cuda/cache.h"
 
+#include "runtime/base/files.h"
 #include "runtime/base/memory.h"
 
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,39 +55,19 @@ static bool read_entry(const char *path, const pf_digest *key, pf_cubin *cubin)
     return found;
 }
 
-/* The folders are private, since entries are code that will run. */
-static void make_parents(char *path)
+/* The folders and entries are private, since entries are code that will run. */
+static void replace_file(const char *folder, const char *path, const void *bytes, size_t size)
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        (void)mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
-/* A write past the limit raises SIGXFSZ, which would end the host program. */
-static bool within_file_limit(size_t size)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
-}
-
-static void replace_file(const char *path, const void *bytes, size_t size)
-{
-    char temporary[PATH_MAX];
-    if (!within_file_limit(size) ||
-        snprintf(temporary, sizeof temporary, "%s.XXXXXX", path) >= (int)sizeof temporary)
+    pf_file file;
+    if (pf_folder_create(folder, S_IRWXU) != PF_OK || pf_file_draft_private(&file, path) != PF_OK)
         return;
-    make_parents(temporary);
-    const int file = mkostemp(temporary, O_CLOEXEC);
-    if (file < 0)
-        return;
-    const bool written = write(file, bytes, size) == (ssize_t)size;
-    if (close(file) != 0 || !written || rename(temporary, path) != 0)
-        (void)unlink(temporary);
+    if (pf_file_append(&file, bytes, size) == PF_OK)
+        (void)pf_file_commit_unsynced(&file);
+    pf_file_abandon(&file);
 }
 
-static void write_entry(const char *path, const pf_digest *key, const pf_cubin *cubin)
+static void write_entry(const char *folder, const char *path, const pf_digest *key,
+                        const pf_cubin *cubin)
 {
     pf_digest checksum;
     const size_t size = cubin->size + TRAILER_BYTES;
@@ -100,7 +78,7 @@ static void write_entry(const char *path, const pf_digest *key, const pf_cubin *
     memcpy(entry + cubin->size, key, sizeof *key);
     if (pf_sha256(entry, size - sizeof checksum, &checksum) == PF_OK) {
         memcpy(entry + size - sizeof checksum, &checksum, sizeof checksum);
-        replace_file(path, entry, size);
+        replace_file(folder, path, entry, size);
     }
     pf_free(entry);
 }
@@ -120,7 +98,7 @@ pf_status pf_cache_compile(const char *folder, const pf_compiler *compiler,
     if (!read_entry(path, &key, cubin)) {
         status = pf_compile(compiler, compilation, cubin, NULL);
         if (status == PF_OK)
-            write_entry(path, &key, cubin);
+            write_entry(folder, path, &key, cubin);
     }
     pf_free(path);
     return status;
