@@ -1,6 +1,7 @@
 /* The checks of single values: numbers, words, names and expressions. */
 #include "engine/case/expression.h"
 #include "engine/case/schema.h"
+#include "runtime/base/duration.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -53,6 +54,14 @@ static pf_status admit_number(const pf_key *key, pf_node *node)
                          "%s is not allowed; write a whole number from %" PRId64 " to %" PRId64,
                          pf_number_text(value).text, key->least, key->most);
     return PF_OK;
+}
+
+static pf_status admit_duration(pf_node *node)
+{
+    if (pf_parse_duration(node->text, &node->number))
+        return PF_OK;
+    return PF_REFUSE(node, "%s is not a duration; write one like " PF_DURATION_FORMS,
+                     pf_quoted(node->text).text);
 }
 
 static int index_of(const char *const *words, const char *word)
@@ -112,6 +121,7 @@ static pf_status admit_expression(const pf_node *node)
 pf_status pf_schema_admit_scalar(const pf_key *key, pf_node *node)
 {
     switch (key->type) {
+    case PF_VALUE_DURATION: return admit_duration(node);
     case PF_VALUE_WORD: return admit_word(key, node);
     case PF_VALUE_BOOLEAN: return admit_boolean(node);
     case PF_VALUE_TEXT: return admit_text(key, node);

@@ -13,6 +13,7 @@ typedef enum {
     PF_VALUE_POSITIVE,
     PF_VALUE_NOT_NEGATIVE,
     PF_VALUE_WHOLE,
+    PF_VALUE_DURATION, /* of wall-clock time; its number is in seconds */
     PF_VALUE_WORD,
     PF_VALUE_BOOLEAN,
     PF_VALUE_TEXT,

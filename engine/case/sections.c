@@ -110,6 +110,21 @@ pf_status pf_read_steps(const pf_spec *spec, const pf_node *map, const char *nam
     return PF_OK;
 }
 
+const pf_node *pf_find_time(const pf_node *map, const char *name)
+{
+    const pf_node *time = pf_node_find(map, name);
+    return time ? time : pf_node_find(map, pf_phrase_of("%s_steps", name).text);
+}
+
+pf_status pf_read_interval(const pf_spec *spec, const pf_node *map, const char *name,
+                           int64_t *steps)
+{
+    PF_TRY(pf_read_steps(spec, map, name, pf_phrase_of("%s_steps", name).text, steps));
+    if (*steps == 0 && pf_node_number(map, name, 0) > 0)
+        *steps = 1;
+    return PF_OK;
+}
+
 pf_bounds pf_domain_bounds(const pf_spec *spec)
 {
     pf_bounds bounds = {{0}, {0}};

@@ -15,6 +15,16 @@ extern const pf_key pf_domain_keys[], pf_fluid_keys[], pf_reference_keys[], pf_t
     pf_faces_keys[], pf_initial_keys[], pf_numerics_keys[], pf_output_keys[], pf_checkpoint_keys[];
 extern const pf_key pf_body_item, pf_probe_item, pf_patch_item;
 
+/* The keys of `output` that choose fields and frames. Its intervals have been read. */
+extern const pf_key pf_field_item, pf_frame_item, pf_box_keys[], pf_slice_keys[];
+pf_status pf_read_fields(pf_spec *spec, const pf_node *output);
+
+#define PF_VIEW_KEYS(prefix)                                                                       \
+    {prefix "box", PF_VALUE_MAP, pf_box_keys, .example = "{min: [0, 0], max: [1, 1]}"},            \
+    {                                                                                              \
+        prefix "slice", PF_VALUE_MAP, pf_slice_keys, .example = "{z: 0.5}"                         \
+    }
+
 /* Words, in the order of their enumerations. */
 extern const char *const pf_unit_systems[], *const pf_face_types[], *const pf_body_shapes[];
 
@@ -67,6 +77,13 @@ pf_status pf_read_corners(const pf_spec *spec, const pf_node *map, double min[3]
 /* Reads a time from the entry `name`, or from `steps_name` in steps, and keeps *steps without. */
 pf_status pf_read_steps(const pf_spec *spec, const pf_node *map, const char *name,
                         const char *steps_name, int64_t *steps);
+
+/* The entry that gives a time, under `name` or in steps, or NULL. */
+const pf_node *pf_find_time(const pf_node *map, const char *name);
+
+/* As pf_read_steps, where a time above zero is at least one step. */
+pf_status pf_read_interval(const pf_spec *spec, const pf_node *map, const char *name,
+                           int64_t *steps);
 
 pf_bounds pf_domain_bounds(const pf_spec *spec);
 bool pf_overlaps_domain(const pf_spec *spec, const pf_bounds *bounds);

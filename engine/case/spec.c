@@ -64,6 +64,12 @@ static void release_velocity(pf_expression velocity[3])
         pf_expression_release(&velocity[axis]);
 }
 
+static void release_choice(pf_field_choice *choice)
+{
+    pf_free(choice->name);
+    pf_free(choice->place);
+}
+
 void pf_spec_destroy(pf_spec *spec)
 {
     if (!spec)
@@ -84,6 +90,10 @@ void pf_spec_destroy(pf_spec *spec)
         pf_free(spec->probes[i].name);
         pf_free(spec->probes[i].place);
     }
+    for (int i = 0; i < spec->field_count; i++)
+        release_choice(&spec->fields[i]);
+    for (int i = 0; i < spec->frame_count; i++)
+        release_choice(&spec->frames[i].field);
     for (int i = 0; i < spec->warning_count; i++)
         pf_free(spec->warnings[i]);
     release_velocity(spec->initial_velocity);
@@ -91,6 +101,8 @@ void pf_spec_destroy(pf_spec *spec)
     pf_free(spec->bodies);
     pf_free(spec->patches);
     pf_free(spec->probes);
+    pf_free(spec->fields);
+    pf_free(spec->frames);
     pf_free((void *)spec->warnings);
     pf_free(spec->domain_place);
     pf_free(spec->name);

@@ -15,6 +15,8 @@ enum {
     PF_MAX_BODIES = 4096,
     PF_MAX_PATCHES = 4096,
     PF_MAX_PROBES = 4096,
+    PF_MAX_CHOSEN_FIELDS = 256,
+    PF_MAX_FRAMES = 64,
     PF_MAX_BLOCK_SIDE = 256,
     PF_MAX_BLOCK_CELLS = 4096,
     PF_MAX_AXIS_CELLS = 1 << 22 /* across the domain, at the finest level's cell */
@@ -70,6 +72,29 @@ typedef struct {
     char *place;
 } pf_probe_spec;
 
+/* The part of the domain that some output shows. */
+typedef struct {
+    double min[3]; /* within the domain */
+    double max[3];
+    int normal; /* of a slice, or -1 */
+    double position;
+} pf_view_spec;
+
+typedef struct {
+    char *name; /* as written: the planner looks it up */
+    char *place;
+} pf_field_choice;
+
+enum { PF_ANY_COMPONENT = -1, PF_MAGNITUDE = 3 };
+
+typedef struct {
+    pf_field_choice field;
+    int component; /* an axis, or one of the two above */
+    pf_view_spec view;
+    double range[2]; /* NaN if not given */
+    int width;
+} pf_frame_spec;
+
 typedef enum { PF_SPEC_CENTRAL, PF_SPEC_BGK } pf_collision_spec;
 
 typedef struct pf_spec {
@@ -95,6 +120,19 @@ typedef struct pf_spec {
     int64_t steps;        /* -1 if the case names no end */
     int64_t sample_every; /* steps; 0 for no samples */
     int64_t average_from; /* a step */
+    bool has_average_from;
+    int64_t average_every; /* steps between the samples of mean fields; never 0 */
+
+    int64_t fields_every; /* these three in steps; 0 for never */
+    int64_t frames_every;
+    int64_t checkpoint_every;
+    double checkpoint_every_wall; /* seconds; 0 for never */
+    int checkpoint_keep;
+    pf_field_choice *fields; /* none leaves the choice to the planner */
+    int field_count;
+    pf_view_spec field_view;
+    pf_frame_spec *frames;
+    int frame_count;
 
     pf_face_spec faces[PF_FACE_COUNT];
     pf_body_spec *bodies;

@@ -105,7 +105,12 @@ static void describe(pf_plan *plan)
         .lattice_speed = known * spec->reference_speed * spec->time_step / spec->cell,
         .steps = spec->steps,
         .sample_every = spec->sample_every,
-        .average_from = spec->average_from};
+        .average_from = spec->average_from,
+        .checkpoint_every = spec->checkpoint_every,
+        .checkpoint_every_wall = spec->checkpoint_every_wall,
+        .checkpoint_keep = spec->checkpoint_keep,
+        .fields_every = spec->fields_every,
+        .frames_every = spec->frames_every};
     for (int a = 0; a < spec->dimensions; a++) {
         info->origin[a] = spec->origin[a];
         info->size[a] = (double)spec->cells[a] * spec->cell;

@@ -153,9 +153,17 @@ typedef struct pf_plan_info {
     int64_t sample_every; /* steps between samples; 0 for none */
     int64_t average_from; /* the first step whose sample counts in statistics */
     int64_t live_cells;
-    int64_t updates_per_step;  /* live cells, each counted once per step of its level */
-    uint64_t device_bytes;     /* all that a simulation allocates on its device */
-    uint64_t population_bytes; /* two buffers of the live cells alone */
+    int64_t updates_per_step;     /* live cells, each counted once per step of its level */
+    uint64_t device_bytes;        /* all that a simulation allocates on its device */
+    uint64_t population_bytes;    /* two buffers of the live cells alone */
+    int64_t checkpoint_every;     /* steps between checkpoints; 0 for none */
+    double checkpoint_every_wall; /* wall-clock seconds between checkpoints; 0 for none */
+    int checkpoint_keep;
+    int fields; /* these two count what fields.h lists */
+    int frames;
+    int64_t fields_every;  /* steps between field files; 0 for none */
+    int64_t frames_every;  /* steps between pictures; 0 for none */
+    int64_t average_every; /* steps between the samples of mean fields; 0 in a case without any */
 } pf_plan_info;
 
 typedef struct pf_level_info {

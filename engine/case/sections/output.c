@@ -5,12 +5,19 @@
 enum { SAMPLES_PER_PASSAGE = 100, MOST_DEFAULT_SAMPLES = 100000 };
 
 const pf_key pf_output_keys[] = {
-    PF_TIME_KEYS("sample_every"), PF_TIME_KEYS("average_from"), PF_TIME_KEYS("fields_every"), {0}};
+    PF_TIME_KEYS("sample_every"),
+    PF_TIME_KEYS("average_from"),
+    PF_TIME_KEYS("average_every"),
+    PF_TIME_KEYS("fields_every"),
+    {"fields", PF_VALUE_LIST, &pf_field_item, "[velocity, pressure]", .most = PF_MAX_CHOSEN_FIELDS,
+     .takes_scalar = true},
+    PF_VIEW_KEYS("fields_"),
+    PF_TIME_KEYS("frames_every"),
+    {"frames", PF_VALUE_LIST, &pf_frame_item, "[{field: vorticity}]", .most = PF_MAX_FRAMES},
+    {0}};
 
 static int64_t default_sample_interval(const pf_spec *spec)
 {
-    if (spec->body_count == 0 && spec->probe_count == 0)
-        return 0;
     double interval = 1;
     if (spec->has_reference) {
         const double passage = spec->reference_length / spec->reference_speed / spec->time_step;
@@ -19,13 +26,6 @@ static int64_t default_sample_interval(const pf_spec *spec)
     const double longest = (double)(spec->steps > 0 ? spec->steps : PF_MAX_STEPS);
     const double shortest = fmax(1, ceil((double)spec->steps / MOST_DEFAULT_SAMPLES));
     return (int64_t)fmin(fmax(interval, shortest), longest);
-}
-
-/* The entry that gives this time, in either of its forms. */
-static const pf_node *either_form(const pf_node *section, const char *name)
-{
-    const pf_node *time = pf_node_find(section, name);
-    return time ? time : pf_node_find(section, pf_phrase_of("%s_steps", name).text);
 }
 
 static pf_status warn_if_past_end(pf_spec *spec, const pf_node *node, int64_t step,
@@ -39,22 +39,35 @@ static pf_status warn_if_past_end(pf_spec *spec, const pf_node *node, int64_t st
                         step, spec->steps, consequence);
 }
 
+static pf_status read_interval(pf_spec *spec, const pf_node *section, const char *name,
+                               int64_t *steps, const char *consequence)
+{
+    PF_TRY(pf_read_interval(spec, section, name, steps));
+    return warn_if_past_end(spec, pf_find_time(section, name), *steps, consequence);
+}
+
+static pf_status read_averaging(pf_spec *spec, const pf_node *section)
+{
+    const pf_node *start = pf_find_time(section, "average_from");
+    spec->has_average_from = start != NULL;
+    PF_TRY(pf_read_steps(spec, section, "average_from", "average_from_steps", &spec->average_from));
+    PF_TRY(warn_if_past_end(spec, start, spec->average_from, "no sample counts in the statistics"));
+    PF_TRY(read_interval(spec, section, "average_every", &spec->average_every,
+                         "the mean fields get no sample"));
+    if (spec->average_every == 0)
+        spec->average_every =
+            spec->sample_every > 0 ? spec->sample_every : default_sample_interval(spec);
+    return PF_OK;
+}
+
 pf_status pf_read_output(pf_spec *spec, const pf_node *root, const pf_node *section)
 {
     (void)root;
-    const pf_node *interval = either_form(section, "sample_every");
-    spec->sample_every = default_sample_interval(spec);
-    PF_TRY(pf_read_steps(spec, section, "sample_every", "sample_every_steps", &spec->sample_every));
-    if (interval && interval->number > 0 && spec->sample_every == 0)
-        spec->sample_every = 1;
-    PF_TRY(warn_if_past_end(spec, interval, spec->sample_every, "no sample is taken"));
-
-    PF_TRY(pf_read_steps(spec, section, "average_from", "average_from_steps", &spec->average_from));
-    PF_TRY(warn_if_past_end(spec, either_form(section, "average_from"), spec->average_from,
-                            "no sample counts in the statistics"));
-
-    const pf_node *fields = either_form(section, "fields_every");
-    if (fields && fields->number > 0)
-        return pf_spec_warn(spec, fields, "this version writes no fields");
-    return PF_OK;
+    if (spec->body_count > 0 || spec->probe_count > 0)
+        spec->sample_every = default_sample_interval(spec);
+    PF_TRY(read_interval(spec, section, "sample_every", &spec->sample_every, "no sample is taken"));
+    PF_TRY(read_averaging(spec, section));
+    PF_TRY(pf_read_interval(spec, section, "fields_every", &spec->fields_every));
+    PF_TRY(pf_read_interval(spec, section, "frames_every", &spec->frames_every));
+    return pf_read_fields(spec, section);
 }
