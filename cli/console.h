@@ -12,7 +12,8 @@ enum {
     EXIT_NO_DEVICE = 3, /* or the case does not fit its memory */
     EXIT_DEVICE_FAILED = 4,
     EXIT_DIVERGED = 5,
-    EXIT_CANNOT_WRITE = 6
+    EXIT_CANNOT_WRITE = 6,
+    EXIT_STOPPED = 75 /* with a checkpoint; the same command continues */
 };
 
 /* Returns a code other than EXIT_DONE. Only for functions that own nothing at that point. */

@@ -1,6 +1,7 @@
 /* Picks the command. */
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/manifest/manifest.h"
 #include "cli/suggestion.h"
 
 #include <string.h>
@@ -67,6 +68,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    manifest_note_start(argc, argv, &this_build);
     console_open();
     return console_close(dispatch(argc, argv));
 }

@@ -14,6 +14,22 @@ target_link_libraries(patchflow_commands PUBLIC
   patchflow_static PkgConfig::PATCHFLOW_JANSSON PkgConfig::PATCHFLOW_PNG PkgConfig::PATCHFLOW_MPFR
   ${library_dependencies})
 
-add_executable(patchflow cli/main.c)
+# The revision is in the program alone, so that a commit costs one small compilation and one link.
+find_package(Git QUIET)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+set(build_facts "${PROJECT_BINARY_DIR}/generated/build_facts.c")
+set(build_flags "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}")
+string(STRIP "${build_flags}" build_flags)
+add_custom_target(patchflow_build_facts BYPRODUCTS "${build_facts}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DBUILD=${CMAKE_BINARY_DIR}"
+    "-DGIT=${GIT_EXECUTABLE}" "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}"
+    "-DTYPE=$<CONFIG>"
+    "-DFLAGS=${build_flags} $<JOIN:$<TARGET_PROPERTY:patchflow_objects,COMPILE_OPTIONS>, >"
+    "-DOUTPUT=${build_facts}" -P "${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake"
+  COMMENT "Noting the revision"
+  VERBATIM)
+
+add_executable(patchflow cli/main.c "${build_facts}")
+add_dependencies(patchflow patchflow_build_facts)
 patchflow_set_flags(patchflow)
 target_link_libraries(patchflow PRIVATE patchflow_commands)

@@ -14,6 +14,13 @@
 
 enum { TRAILER_BYTES = 2 * sizeof(pf_digest), MAX_ENTRY_BYTES = 256 << 20 };
 
+static _Atomic int64_t loaded, compiled;
+
+pf_cache_counts pf_cache_count(void)
+{
+    return (pf_cache_counts){loaded, compiled};
+}
+
 pf_status pf_cache_find_folder(char **folder)
 {
     const char *chosen = secure_getenv("PATCHFLOW_CACHE");
@@ -86,8 +93,10 @@ static void write_entry(const char *folder, const char *path, const pf_digest *k
 pf_status pf_cache_compile(const char *folder, const pf_compiler *compiler,
                            const pf_compilation *compilation, pf_cubin *cubin)
 {
-    if (!folder)
+    if (!folder) {
+        compiled++;
         return pf_compile(compiler, compilation, cubin, NULL);
+    }
     pf_digest key;
     char hex[PF_HASH_TEXT_SIZE];
     char *path = NULL;
@@ -95,7 +104,10 @@ pf_status pf_cache_compile(const char *folder, const pf_compiler *compiler,
     pf_digest_to_hex(&key, hex);
     PF_TRY(pf_format(&path, "%s/%s.kernel", folder, hex));
     pf_status status = PF_OK;
-    if (!read_entry(path, &key, cubin)) {
+    if (read_entry(path, &key, cubin)) {
+        loaded++;
+    } else {
+        compiled++;
         status = pf_compile(compiler, compilation, cubin, NULL);
         if (status == PF_OK)
             write_entry(folder, path, &key, cubin);

@@ -12,4 +12,11 @@ pf_status pf_cache_find_folder(char **folder);
 pf_status pf_cache_compile(const char *folder, const pf_compiler *compiler,
                            const pf_compilation *compilation, pf_cubin *cubin);
 
+/* The CUBINs that pf_cache_compile has loaded and has had to compile since the process began. */
+typedef struct {
+    int64_t loaded, compiled;
+} pf_cache_counts;
+
+pf_cache_counts pf_cache_count(void);
+
 #endif

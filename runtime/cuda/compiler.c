@@ -120,6 +120,21 @@ static pf_status list_options(const pf_compiler *compiler, const pf_compilation 
     return PF_OK;
 }
 
+pf_status pf_compiler_describe_options(const pf_compiler *compiler, int sm, char **text)
+{
+    option_list options = {0};
+    pf_status status = list_options(compiler, &(pf_compilation){.sm = sm}, &options);
+    *text = NULL;
+    for (size_t index = 0; status == PF_OK && index < options.count; index++) {
+        char *before = *text;
+        status = pf_format(text, "%s%s%s", before ? before : "", before ? " " : "",
+                           options.items[index]);
+        pf_free(before);
+    }
+    free_options(&options);
+    return status;
+}
+
 static pf_status create_program(const pf_compiler *compiler, const pf_compilation *compilation,
                                 pf_nvrtc_program *program)
 {

@@ -53,6 +53,9 @@ pf_status pf_compiler_accept(pf_compiler *compiler, const pf_compiler_needs *nee
 pf_status pf_compile(const pf_compiler *compiler, const pf_compilation *compilation,
                      pf_cubin *cubin, char **log);
 
+/* The options that every compilation for `sm` gets, apart by spaces. The caller frees the text. */
+pf_status pf_compiler_describe_options(const pf_compiler *compiler, int sm, char **text);
+
 /* A digest of all that decides the CUBIN: the sources, the options and NVRTC's version. */
 pf_status pf_compilation_key(const pf_compiler *compiler, const pf_compilation *compilation,
                              pf_digest *key);
