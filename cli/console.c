@@ -150,6 +150,9 @@ int exit_code_of(pf_status status)
     switch (status) {
     case PF_OK: return EXIT_DONE;
     case PF_ERROR_ARGUMENT:
+    case PF_ERROR_DAMAGED:
+    case PF_ERROR_FORMAT:
+    case PF_ERROR_MISMATCH:
     case PF_ERROR_CASE: return EXIT_BAD_INPUT;
     case PF_ERROR_NO_DEVICE:
     case PF_ERROR_DEVICE_MEMORY:

@@ -4,13 +4,29 @@
 #define UNWRITTEN 0x7ff80000U
 
 #define TABLE(name, items, count)                                                                  \
-    ((pf_array){name, PF_ROLE_TABLE, (size_t)(count) * sizeof *(items), items, 0})
+    given(name, PF_ROLE_TABLE, items, (size_t)(count) * sizeof *(items))
 #define LIST_TABLE(name, list) TABLE(name, (list).items, (list).count)
+
+static pf_array given(const char *name, pf_array_role role, const void *content, size_t bytes)
+{
+    return (pf_array){.name = name, .role = role, .bytes = bytes, .content = content};
+}
 
 static pf_array filled(const char *name, pf_array_role role, int64_t count, size_t item_size,
                        uint32_t fill)
 {
-    return (pf_array){name, role, (size_t)count * item_size, NULL, fill};
+    return (pf_array){.name = name, .role = role, .bytes = (size_t)count * item_size, .fill = fill};
+}
+
+static pf_array per_cell(const pf_level_plan *level, const char *name, pf_array_role role,
+                         int components, size_t value_size, uint32_t fill)
+{
+    const pf_blocks *blocks = &level->tables.blocks;
+    pf_array array =
+        filled(name, role, blocks->count * components * blocks->cells, value_size, fill);
+    array.components = components;
+    array.value_size = value_size;
+    return array;
 }
 
 static void list_level_arrays(pf_level_plan *level)
@@ -19,14 +35,15 @@ static void list_level_arrays(pf_level_plan *level)
     const pf_routes *routes = &tables->routes;
     const pf_lattice *lattice = level->structure.lattice;
     const int64_t blocks = tables->blocks.count;
-    const int64_t values = blocks * lattice->directions * tables->blocks.cells + PF_BUFFER_PADDING;
     pf_array *arrays = level->arrays;
 
-    arrays[PF_ARRAY_BUFFER_0] =
-        filled("populations", PF_ROLE_POPULATIONS, values, sizeof(pf_stored), UNWRITTEN);
+    arrays[PF_ARRAY_BUFFER_0] = per_cell(level, "populations", PF_ROLE_POPULATIONS,
+                                         lattice->directions, sizeof(pf_stored), UNWRITTEN);
+    arrays[PF_ARRAY_BUFFER_0].bytes += PF_BUFFER_PADDING * sizeof(pf_stored);
     arrays[PF_ARRAY_BUFFER_1] = arrays[PF_ARRAY_BUFFER_0];
     arrays[PF_ARRAY_OUTLET_MEMORY] = filled(
         "outlet memory", PF_ROLE_STATE, (int64_t)tables->outlet_count, sizeof(double), UNWRITTEN);
+    arrays[PF_ARRAY_OUTLET_MEMORY].value_size = sizeof(double);
     arrays[PF_ARRAY_PARCELS] =
         filled("parcels", PF_ROLE_WORK, tables->parcel_count << lattice->dimensions, sizeof(float),
                UNWRITTEN);
@@ -54,11 +71,12 @@ static void list_shared_arrays(pf_plan *plan)
     pf_array *arrays = plan->arrays;
 
     arrays[PF_ARRAY_BALANCE] = filled("mass balance", PF_ROLE_STATE, 1, sizeof(pf_balance), 0);
-    arrays[PF_ARRAY_CLOCK] = (pf_array){"clock", PF_ROLE_WORK, sizeof start, &start, 0};
+    arrays[PF_ARRAY_BALANCE].value_size = sizeof(double);
+    arrays[PF_ARRAY_CLOCK] = given("clock", PF_ROLE_WORK, &start, sizeof start);
     arrays[PF_ARRAY_SUMS] =
         filled("sums", PF_ROLE_WORK, plan->spec->levels * channels, sizeof(uint64_t), 0);
-    arrays[PF_ARRAY_CHANNELS] = (pf_array){
-        "channels", PF_ROLE_WORK, (size_t)channels * sizeof(pf_channel), plan->channels, 0};
+    arrays[PF_ARRAY_CHANNELS] =
+        given("channels", PF_ROLE_WORK, plan->channels, (size_t)channels * sizeof(pf_channel));
     arrays[PF_ARRAY_TOTALS] = filled("totals", PF_ROLE_WORK, channels, sizeof(double), 0);
     arrays[PF_ARRAY_SAMPLES] =
         filled("samples", PF_ROLE_WORK, plan->sample_rows * channels, sizeof(double), UNWRITTEN);
@@ -74,14 +92,25 @@ static uint64_t total_bytes(const pf_array *arrays, int count)
     return bytes;
 }
 
+static uint64_t saved_bytes(const pf_array *arrays, int count)
+{
+    uint64_t bytes = 0;
+    for (int k = 0; k < count; k++)
+        bytes += pf_array_is_saved(&arrays[k]) ? arrays[k].bytes : 0;
+    return bytes;
+}
+
 void pf_plan_list_arrays(pf_plan *plan)
 {
     list_shared_arrays(plan);
     plan->info.device_bytes = total_bytes(plan->arrays, PF_SHARED_ARRAY_COUNT);
+    plan->info.checkpoint_bytes = saved_bytes(plan->arrays, PF_SHARED_ARRAY_COUNT);
     for (int l = 0; l < plan->spec->levels; l++) {
         pf_level_plan *level = &plan->levels[l];
         list_level_arrays(level);
         level->info.device_bytes = total_bytes(level->arrays, PF_LEVEL_ARRAY_COUNT);
         plan->info.device_bytes += level->info.device_bytes;
+        plan->info.checkpoint_bytes += saved_bytes(level->arrays, PF_LEVEL_ARRAY_COUNT) -
+                                       level->arrays[PF_ARRAY_BUFFER_1].bytes;
     }
 }

@@ -1,25 +1,48 @@
-/* The list of all that a simulation keeps on its device. The preflight, the allocation, the reset
- * and the hash walk this list, so a new array needs only its line in arrays.c. */
+/* The list of all that a simulation keeps on its device. The preflight, the allocation, the reset,
+ * the hash, checkpoints and remaps walk this list, so a new array needs only its line in arrays.c.
+ */
 #ifndef PF_ENGINE_PLAN_ARRAYS_H
 #define PF_ENGINE_PLAN_ARRAYS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef enum {
-    PF_ROLE_TABLE,      /* uploaded once */
-    PF_ROLE_WORK,       /* reset by initialize */
-    PF_ROLE_STATE,      /* the same, and part of the state, in an order that ignores the blocks */
-    PF_ROLE_POPULATIONS /* reset too; the schedule says which buffer is the state */
+    PF_ROLE_TABLE, /* uploaded once */
+    PF_ROLE_WORK,  /* reset by initialize, as are all below */
+
+    /* Hashed and checkpointed. Per cell, it is finite and is remapped as an amount per volume.
+     * Otherwise its order ignores the blocks, and a remap keeps it only on the same cells. */
+    PF_ROLE_STATE,
+
+    /* Checkpointed, and never hashed. It starts afresh after a remap, and after a restore from a
+     * file that lacks it or has it with another shape or signature. */
+    PF_ROLE_STATISTIC,
+
+    PF_ROLE_POPULATIONS /* the schedule says which buffer is the state */
 } pf_array_role;
 
 typedef struct {
-    const char *name;
+    const char *name; /* unique within a level, and part of the checkpoint format if it is saved */
     pf_array_role role;
-    size_t bytes;
+    size_t bytes;        /* 0 where the case needs none */
     const void *content; /* or NULL, to repeat `fill` */
     uint32_t fill;
+
+    /* A level's array with components is per cell: [block][component][cell], in the level's blocks.
+     * Only live cells are saved, and a restore leaves `fill` in the others. */
+    int components;
+    size_t value_size; /* of a float or a double; may be 0 if the array is not per cell */
+
+    uint64_t signature; /* of a statistic: a number that changes with the settings behind it */
 } pf_array;
+
+/* Whether a checkpoint holds the array. */
+static inline bool pf_array_is_saved(const pf_array *array)
+{
+    return array->role >= PF_ROLE_STATE && array->bytes > 0;
+}
 
 typedef enum {
     PF_ARRAY_BUFFER_0,

@@ -1,6 +1,7 @@
 /* Builds and frees a plan. */
 #include "engine/plan/plan.h"
 
+#include "engine/case/yaml_text.h"
 #include "runtime/base/host.h"
 #include "runtime/base/modes.h"
 
@@ -124,6 +125,7 @@ static void describe(pf_plan *plan)
 static pf_status build(pf_plan *plan, const pf_case *description)
 {
     PF_TRY(pf_spec_create(&plan->spec, description));
+    PF_TRY(pf_case_as_yaml(description, &plan->case_text));
     for (int k = 0; k < plan->spec->warning_count; k++)
         PF_TRY(pf_remark(&plan->warnings, "%s", plan->spec->warnings[k]));
     PF_TRY(pf_plan_lay_out_domain(plan));
@@ -192,6 +194,7 @@ void pf_plan_destroy(pf_plan *plan)
     }
     pf_solids_free(&plan->domain.solids);
     pf_nest_free(&plan->domain.nest);
+    pf_free(plan->case_text);
     pf_spec_destroy(plan->spec);
     pf_free(plan);
 }

@@ -24,6 +24,7 @@ typedef PF_LIST(char *) pf_remarks;
 struct pf_plan {
     atomic_int owners;
     pf_spec *spec;
+    char *case_text; /* YAML, for checkpoints */
     pf_plan_info info;
     pf_domain domain;
     pf_level_plan levels[PF_MAX_LEVELS];

@@ -43,6 +43,9 @@ const char *pf_status_name(pf_status status)
     case PF_ERROR_DEVICE: return "device failure";
     case PF_ERROR_DIVERGED: return "diverged";
     case PF_ERROR_WRITE: return "write failure";
+    case PF_ERROR_DAMAGED: return "damaged checkpoint";
+    case PF_ERROR_FORMAT: return "newer checkpoint";
+    case PF_ERROR_MISMATCH: return "checkpoint of another case";
     }
     return "unknown status";
 }
