@@ -1,0 +1,94 @@
+#include "cli/pictures/text.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const raised_digits[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+
+wording wording_of(const char *format, ...)
+{
+    wording result;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+wording wording_number(double value, int precision, char conversion)
+{
+    const wording plain = conversion == 'f' ? wording_of("%.*f", precision, value)
+                                            : wording_of("%.*g", precision, value);
+    if (plain.text[0] != '-')
+        return plain;
+    return wording_of("%s%s", strtod(plain.text, NULL) == 0 ? "" : "−", plain.text + 1);
+}
+
+wording wording_power(int exponent)
+{
+    const wording digits = wording_of("%d", exponent);
+    wording power = {"10"};
+    for (const char *next = digits.text; *next != '\0'; next++)
+        power = wording_of("%s%s", power.text, *next == '-' ? "⁻" : raised_digits[*next - '0']);
+    return power;
+}
+
+uint32_t text_lowered(uint32_t character)
+{
+    if (character == U'⁻')
+        return U'−';
+    for (uint32_t digit = 0; digit < 10 && character >= 0x80; digit++) {
+        const char *raised = raised_digits[digit];
+        if (text_next(&raised) == character)
+            return '0' + digit;
+    }
+    return 0;
+}
+
+static bool is_showable(uint32_t character)
+{
+    static const uint32_t refused[][2] = {{0, 0x1f},        {0x7f, 0x9f},     {0x202a, 0x202e},
+                                          {0x2066, 0x2069}, {0xd800, 0xdfff}, {0xfffe, 0xffff}};
+    for (size_t range = 0; range < sizeof refused / sizeof refused[0]; range++)
+        if (character >= refused[range][0] && character <= refused[range][1])
+            return false;
+    return character <= 0x10ffff;
+}
+
+/* The C library decodes UTF-8 only under a locale that a cluster may not have. */
+uint32_t text_next(const char **text)
+{
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)(*text)++;
+    if (bytes[0] >= 0xf8 || (bytes[0] & 0xc0) == 0x80)
+        return TEXT_REPLACEMENT;
+    const int more = (bytes[0] >= 0xc0) + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    uint32_t character = more == 0 ? bytes[0] : bytes[0] & (0x3fU >> more);
+    for (int index = 1; index <= more; index++) {
+        if ((bytes[index] & 0xc0) != 0x80)
+            return TEXT_REPLACEMENT;
+        character = character << 6 | (bytes[index] & 0x3fU);
+        ++*text;
+    }
+    return character >= smallest[more] && is_showable(character) ? character : TEXT_REPLACEMENT;
+}
+
+void markup_character(FILE *stream, uint32_t character)
+{
+    if (character < 0x80 && strchr("<>&\"'", (int)character) == NULL)
+        (void)fputc((int)character, stream);
+    else
+        (void)fprintf(stream, "&#%u;", character);
+}
+
+void markup_text(FILE *stream, const char *text)
+{
+    while (text != NULL && *text != '\0') {
+        if (*text == '\n')
+            (void)fputc(*text++, stream);
+        else
+            markup_character(stream, text_next(&text));
+    }
+}
