@@ -31,7 +31,7 @@ struct pf_kernel {
 struct pf_program {
     pf_program *next;
     void *handle; /* the back end's */
-    size_t count;
+    size_t count; /* 0 after a capture, which leaves only a handle */
     pf_launch launches[];
 };
 
@@ -46,6 +46,8 @@ typedef struct {
 struct pf_queue {
     pf_device *device;
     const pf_sources *sources;
+    void *stream;
+    bool borrows_stream;
     pf_kernel *kernels;
     pf_program *programs;
     PF_LIST(pf_buffer) buffers;
@@ -57,7 +59,7 @@ struct pf_backend {
     pf_status (*free_bytes)(pf_device *device, uint64_t *bytes);
     void (*release_device)(pf_device *device);
 
-    /* Gets a zeroed queue that is not entered, and leaves nothing behind on failure. */
+    /* Gets a queue that is not entered, with its own members zero. A failure leaves nothing. */
     pf_status (*open)(pf_queue *queue);
     /* Gives back what the entered queue holds on its device, and goes on after a failure. */
     pf_status (*release)(pf_queue *queue);
@@ -68,6 +70,8 @@ struct pf_backend {
     pf_status (*leave)(pf_queue *queue);
     pf_status (*load)(pf_queue *queue, const pf_kernel_request *request, pf_kernel *kernel);
     pf_status (*allocate)(pf_queue *queue, pf_memory_kind kind, size_t bytes, void **address);
+    pf_status (*free)(pf_queue *queue, void *address);
+    pf_status (*reaches)(pf_queue *queue, const void *address, bool *reaches);
     pf_status (*transfer)(pf_queue *queue, pf_transfer_kind kind, void *to, const void *from,
                           size_t bytes);
     pf_status (*fill)(pf_queue *queue, void *address, uint32_t word, size_t words);
@@ -76,6 +80,13 @@ struct pf_backend {
     pf_status (*record)(pf_queue *queue, pf_program *program);
     pf_status (*replay)(pf_queue *queue, const pf_program *program);
     pf_status (*wait)(pf_queue *queue);
+    pf_status (*start_timer)(pf_queue *queue);
+    pf_status (*stop_timer)(pf_queue *queue, double *seconds);
+
+    /* NULL in a back end that cannot capture. The program is the queue's, as in `record`. */
+    pf_status (*begin_capture)(pf_queue *queue);
+    pf_status (*end_capture)(pf_queue *queue, pf_program *program);
+    pf_status (*is_capturing)(pf_queue *queue, bool *capturing);
 };
 
 /* Starts a zeroed device with one reference. The back end then fills in the texts and figures. */

@@ -12,20 +12,37 @@ static const pf_backend *backend_of(const pf_queue *queue)
     return queue->device->backend;
 }
 
-pf_status pf_queue_open(pf_queue **opened, pf_device *device, const pf_sources *sources)
+static pf_status open_queue(pf_queue **opened, pf_device *device, pf_queue start)
 {
     *opened = NULL;
     pf_queue *queue = pf_allocate(1, device->backend->queue_bytes);
     if (!queue)
         return PF_ERROR_HOST_MEMORY;
+    *queue = start;
     queue->device = pf_device_retain(device);
-    queue->sources = sources;
     const pf_status status = device->backend->open(queue);
     if (status == PF_OK)
         *opened = queue;
     else
         pf_queue_abandon(queue);
     return status;
+}
+
+pf_status pf_queue_open(pf_queue **opened, pf_device *device, const pf_sources *sources)
+{
+    return open_queue(opened, device, (pf_queue){.sources = sources});
+}
+
+pf_status pf_queue_borrow(pf_queue **opened, pf_device *device, const pf_sources *sources,
+                          void *stream)
+{
+    return open_queue(opened, device,
+                      (pf_queue){.sources = sources, .stream = stream, .borrows_stream = true});
+}
+
+void *pf_queue_stream(const pf_queue *queue)
+{
+    return queue->stream;
 }
 
 pf_status pf_queue_close(pf_queue **queue)
@@ -121,6 +138,35 @@ pf_status pf_queue_allocate_pinned(pf_queue *queue, size_t bytes, void **memory)
     return allocate(queue, PF_MEMORY_PINNED, bytes, memory);
 }
 
+static pf_buffer *find_buffer(const pf_queue *queue, const void *address)
+{
+    for (size_t index = 0; index < queue->buffers.count; index++) {
+        pf_buffer *buffer = &queue->buffers.items[index];
+        if (buffer->kind == PF_MEMORY_DEVICE && buffer->address == address)
+            return buffer;
+    }
+    return NULL;
+}
+
+bool pf_queue_owns(const pf_queue *queue, const void *address)
+{
+    return find_buffer(queue, address) != NULL;
+}
+
+pf_status pf_queue_free(pf_queue *queue, void *address)
+{
+    pf_buffer *buffer = find_buffer(queue, address);
+    if (!buffer)
+        return PF_FAIL(PF_ERROR_DEVICE, "the queue does not own the memory at %p", address);
+    *buffer = queue->buffers.items[--queue->buffers.count];
+    return backend_of(queue)->free(queue, address);
+}
+
+pf_status pf_queue_reaches(pf_queue *queue, const void *address, bool *reaches)
+{
+    return backend_of(queue)->reaches(queue, address, reaches);
+}
+
 static pf_status transfer(pf_queue *queue, pf_transfer_kind kind, void *to, const void *from,
                           size_t bytes)
 {
@@ -162,17 +208,25 @@ pf_status pf_queue_launch(pf_queue *queue, const pf_launch *launch)
     return backend_of(queue)->launch(queue, launch);
 }
 
+static pf_program *add_program(pf_queue *queue, size_t count)
+{
+    pf_program *added = pf_allocate(1, sizeof *added + count * sizeof *added->launches);
+    if (added) {
+        *added = (pf_program){.next = queue->programs, .count = count};
+        queue->programs = added;
+    }
+    return added;
+}
+
 pf_status pf_queue_record(pf_queue *queue, const pf_launch *launches, size_t count,
                           const pf_program **program)
 {
     *program = NULL;
     for (size_t index = 0; index < count; index++)
         PF_TRY(check_launch(&launches[index]));
-    pf_program *recorded = pf_allocate(1, sizeof *recorded + count * sizeof *launches);
+    pf_program *recorded = add_program(queue, count);
     if (!recorded)
         return PF_ERROR_HOST_MEMORY;
-    *recorded = (pf_program){.next = queue->programs, .count = count};
-    queue->programs = recorded;
     if (count > 0) {
         memcpy(recorded->launches, launches, count * sizeof *launches);
         PF_TRY(backend_of(queue)->record(queue, recorded));
@@ -183,10 +237,47 @@ pf_status pf_queue_record(pf_queue *queue, const pf_launch *launches, size_t cou
 
 pf_status pf_queue_replay(pf_queue *queue, const pf_program *program)
 {
-    return program->count > 0 ? backend_of(queue)->replay(queue, program) : PF_OK;
+    const bool empty = program->count == 0 && !program->handle;
+    return empty ? PF_OK : backend_of(queue)->replay(queue, program);
+}
+
+bool pf_queue_can_capture(const pf_queue *queue)
+{
+    return backend_of(queue)->begin_capture != NULL;
+}
+
+/* The program is made here, so that a lack of memory cannot keep a capture from ending. */
+pf_status pf_queue_begin_capture(pf_queue *queue)
+{
+    if (!pf_queue_can_capture(queue))
+        return PF_FAIL(PF_ERROR_DEVICE, "the device %s cannot capture", queue->device->name);
+    return add_program(queue, 0) ? backend_of(queue)->begin_capture(queue) : PF_ERROR_HOST_MEMORY;
+}
+
+pf_status pf_queue_end_capture(pf_queue *queue, const pf_program **program)
+{
+    const pf_status status = backend_of(queue)->end_capture(queue, queue->programs);
+    *program = status == PF_OK ? queue->programs : NULL;
+    return status;
+}
+
+pf_status pf_queue_is_capturing(pf_queue *queue, bool *capturing)
+{
+    *capturing = false;
+    return pf_queue_can_capture(queue) ? backend_of(queue)->is_capturing(queue, capturing) : PF_OK;
 }
 
 pf_status pf_queue_wait(pf_queue *queue)
 {
     return backend_of(queue)->wait(queue);
+}
+
+pf_status pf_queue_start_timer(pf_queue *queue)
+{
+    return backend_of(queue)->start_timer(queue);
+}
+
+pf_status pf_queue_stop_timer(pf_queue *queue, double *seconds)
+{
+    return backend_of(queue)->stop_timer(queue, seconds);
 }

@@ -1,7 +1,7 @@
 /* A queue is one ordered stream of work on a device, with the kernels, buffers and programs that it
  * owns. It knows no physics. One thread uses a queue at a time; a device can have many.
  *
- * Every call but open, close and enter needs the queue entered. Work may be deferred until
+ * Every call that works on the device needs the queue entered. Work may be deferred until
  * pf_queue_wait. Failures are PF_ERROR_DEVICE, PF_ERROR_DEVICE_MEMORY or PF_ERROR_HOST_MEMORY, and
  * their messages name the driver call. */
 #ifndef PF_RUNTIME_QUEUE_H
@@ -48,6 +48,14 @@ pf_device *pf_device_retain(pf_device *device);
 /* `sources` must outlive the queue. On failure *opened is NULL and nothing is left behind. */
 pf_status pf_queue_open(pf_queue **opened, pf_device *device, const pf_sources *sources);
 
+/* As pf_queue_open, on a CUstream that stays its owner's and outlives the queue. NULL is the
+ * default stream, and the only one that the CPU has. */
+pf_status pf_queue_borrow(pf_queue **opened, pf_device *device, const pf_sources *sources,
+                          void *stream);
+
+/* The queue's CUstream. Like pf_queue_owns, this touches no device. */
+void *pf_queue_stream(const pf_queue *queue);
+
 /* Frees all that the queue owns, and the queue, without an explicit wait, and sets *queue to NULL.
  * If the device cannot be activated it frees nothing and keeps *queue for another try. Errors
  * after that point are reported, but everything is released once. Accepts *queue == NULL. */
@@ -71,6 +79,15 @@ pf_status pf_queue_load(pf_queue *queue, const pf_kernel_request *request,
  * arithmetic on the address and pass it to kernels, but never dereferences it. */
 pf_status pf_queue_allocate(pf_queue *queue, size_t bytes, void **address);
 
+/* Whether pf_queue_allocate gave this address, and it is not yet freed. */
+bool pf_queue_owns(const pf_queue *queue, const void *address);
+
+/* Frees memory that the queue owns, after the work that uses it. It is gone even on failure. */
+pf_status pf_queue_free(pf_queue *queue, void *address);
+
+/* Whether the device knows the memory at this address, whoever allocated it. */
+pf_status pf_queue_reaches(pf_queue *queue, const void *address, bool *reaches);
+
 /* Host memory that the device can copy to and from without blocking the host. */
 pf_status pf_queue_allocate_pinned(pf_queue *queue, size_t bytes, void **memory);
 
@@ -88,6 +105,19 @@ pf_status pf_queue_record(pf_queue *queue, const pf_launch *launches, size_t cou
                           const pf_program **program);
 pf_status pf_queue_replay(pf_queue *queue, const pf_program *program);
 
+/* Between these two, launches on the queue's stream go into a program instead of running, whichever
+ * queue makes them. Nothing may wait, allocate, free or record meanwhile. The CPU cannot. */
+bool pf_queue_can_capture(const pf_queue *queue);
+pf_status pf_queue_begin_capture(pf_queue *queue);
+pf_status pf_queue_end_capture(pf_queue *queue, const pf_program **program);
+
+/* Whether anyone, such as the stream's owner, is capturing it. */
+pf_status pf_queue_is_capturing(pf_queue *queue, bool *capturing);
+
 pf_status pf_queue_wait(pf_queue *queue);
+
+/* Times the stream's work between the two calls by the device's own clock. The second waits. */
+pf_status pf_queue_start_timer(pf_queue *queue);
+pf_status pf_queue_stop_timer(pf_queue *queue, double *seconds);
 
 #endif

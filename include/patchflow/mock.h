@@ -11,7 +11,8 @@
  *    is not pinned arrives only with a cuStreamSynchronize that succeeds.
  *  - A call that breaks one of the driver's rules fails and counts as a violation: no current
  *    context, a handle or address that is not alive (so a double free too), a copy or fill past an
- *    allocation, a grid or block over the limits.
+ *    allocation, a grid or block over the limits, anything but a launch on a stream that is being
+ *    captured, and an allocation or a free during any capture.
  *  - The codes that CUDA calls fatal (226, 700, 702, 710, 714 to 719, 721, 810 and 911) stick for
  *    the life of the mock. Every later call that works in the context returns the same code.
  *    Retaining, pushing, popping and releasing the context still succeed.
@@ -116,7 +117,8 @@ typedef enum pf_mock_kind {
     PF_MOCK_GRAPH,   /* instantiated or not */
     PF_MOCK_PROGRAM, /* of NVRTC */
     PF_MOCK_RETAIN,  /* of the context: an open device holds one */
-    PF_MOCK_PUSH     /* of the context, not yet popped */
+    PF_MOCK_PUSH,    /* of the context, not yet popped */
+    PF_MOCK_EVENT
 } pf_mock_kind;
 
 typedef struct pf_mock_resource {

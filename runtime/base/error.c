@@ -46,6 +46,7 @@ const char *pf_status_name(pf_status status)
     case PF_ERROR_DAMAGED: return "damaged checkpoint";
     case PF_ERROR_FORMAT: return "newer checkpoint";
     case PF_ERROR_MISMATCH: return "checkpoint of another case";
+    case PF_ERROR_OVERFLOW: return "overflow";
     }
     return "unknown status";
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { LINE_SIZE = PATH_MAX };
@@ -183,4 +184,11 @@ void pf_host_model(const char *root, char *model, size_t size)
     if (!name)
         name = uname(&system) == 0 ? system.machine : "unknown";
     (void)snprintf(model, size, "%s", name);
+}
+
+double pf_host_seconds(void)
+{
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

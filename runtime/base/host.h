@@ -19,4 +19,7 @@ int pf_host_cores(const char *root);
 /* The processor's name, or its architecture where it tells none. */
 void pf_host_model(const char *root, char *model, size_t size);
 
+/* Seconds since some fixed moment, on a clock that never steps back. */
+double pf_host_seconds(void);
+
 #endif

@@ -10,6 +10,7 @@
 typedef struct {
     pf_queue shared;
     pf_pool *pool;
+    double timer_start;
 } cpu_queue;
 
 static pf_pool *pool_of(pf_queue *queue)
@@ -31,6 +32,8 @@ static void cpu_release_device(pf_device *device)
 
 static pf_status cpu_open(pf_queue *queue)
 {
+    if (queue->stream)
+        return PF_FAIL(PF_ERROR_ARGUMENT, "the CPU has no streams; give NULL for the stream");
     return pf_pool_create(&((cpu_queue *)queue)->pool, queue->device->info.threads);
 }
 
@@ -63,6 +66,18 @@ static pf_status cpu_allocate(pf_queue *queue, pf_memory_kind kind, size_t bytes
     if (*address)
         return PF_OK;
     return kind == PF_MEMORY_DEVICE ? PF_ERROR_DEVICE_MEMORY : PF_ERROR_HOST_MEMORY;
+}
+
+static pf_status cpu_free(pf_queue *queue, void *address)
+{
+    pf_free(address);
+    return nothing_to_do(queue);
+}
+
+static pf_status cpu_reaches(pf_queue *queue, const void *address, bool *reaches)
+{
+    *reaches = address != NULL;
+    return nothing_to_do(queue);
 }
 
 static pf_status cpu_transfer(pf_queue *queue, pf_transfer_kind kind, void *to, const void *from,
@@ -100,6 +115,18 @@ static pf_status cpu_replay(pf_queue *queue, const pf_program *program)
     return PF_OK;
 }
 
+static pf_status cpu_start_timer(pf_queue *queue)
+{
+    ((cpu_queue *)queue)->timer_start = pf_host_seconds();
+    return PF_OK;
+}
+
+static pf_status cpu_stop_timer(pf_queue *queue, double *seconds)
+{
+    *seconds = pf_host_seconds() - ((cpu_queue *)queue)->timer_start;
+    return PF_OK;
+}
+
 static const pf_backend cpu_backend = {.queue_bytes = sizeof(cpu_queue),
                                        .free_bytes = cpu_free_bytes,
                                        .release_device = cpu_release_device,
@@ -110,12 +137,16 @@ static const pf_backend cpu_backend = {.queue_bytes = sizeof(cpu_queue),
                                        .leave = nothing_to_do,
                                        .load = cpu_load,
                                        .allocate = cpu_allocate,
+                                       .free = cpu_free,
+                                       .reaches = cpu_reaches,
                                        .transfer = cpu_transfer,
                                        .fill = cpu_fill,
                                        .launch = cpu_launch,
                                        .record = cpu_record,
                                        .replay = cpu_replay,
-                                       .wait = nothing_to_do};
+                                       .wait = nothing_to_do,
+                                       .start_timer = cpu_start_timer,
+                                       .stop_timer = cpu_stop_timer};
 
 static pf_status check_thread_variable(void)
 {

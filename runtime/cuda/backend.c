@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     pf_queue shared;
-    pf_cu_stream stream;
+    pf_cu_event timer[2]; /* the start and the stop, made at their first use */
     PF_LIST(module) modules;
 } cuda_queue;
 
@@ -28,7 +28,7 @@ static const pf_cuda_driver *driver_of(const pf_queue *queue)
 
 static pf_cu_stream stream_of(const pf_queue *queue)
 {
-    return ((const cuda_queue *)queue)->stream;
+    return queue->stream;
 }
 
 static pf_cu_address on_device(const void *address)
@@ -90,12 +90,15 @@ static pf_status cuda_leave(pf_queue *queue)
 static pf_status cuda_open(pf_queue *queue)
 {
     const pf_cuda_driver *driver = driver_of(queue);
-    pf_cu_stream *stream = &((cuda_queue *)queue)->stream;
+    if (queue->borrows_stream)
+        return PF_OK;
+    pf_cu_stream stream = NULL;
     PF_TRY(cuda_enter(queue));
-    const pf_status created = PF_CUDA(driver, create_stream, stream, PF_CU_STREAM_NON_BLOCKING);
+    const pf_status created = PF_CUDA(driver, create_stream, &stream, PF_CU_STREAM_NON_BLOCKING);
     const pf_status status = pf_cuda_pop_after(device_of(queue), created);
     if (created == PF_OK && status != PF_OK)
-        (void)pf_cuda_calls(driver)->destroy_stream(*stream);
+        (void)pf_cuda_calls(driver)->destroy_stream(stream);
+    queue->stream = stream;
     return status;
 }
 
@@ -117,7 +120,11 @@ static pf_status cuda_release(pf_queue *shared)
             CLEAN_UP(driver, &status, free_pinned, shared->buffers.items[index].address);
     for (size_t index = 0; index < queue->modules.count; index++)
         CLEAN_UP(driver, &status, unload_module, queue->modules.items[index].handle);
-    CLEAN_UP(driver, &status, destroy_stream, queue->stream);
+    for (size_t index = 0; index < PF_COUNT_OF(queue->timer); index++)
+        if (queue->timer[index])
+            CLEAN_UP(driver, &status, destroy_event, queue->timer[index]);
+    if (!shared->borrows_stream)
+        CLEAN_UP(driver, &status, destroy_stream, stream_of(shared));
     return status;
 }
 
@@ -206,6 +213,22 @@ static pf_status cuda_allocate(pf_queue *queue, pf_memory_kind kind, size_t byte
     return PF_FAIL(status, "allocating %zu bytes: %s", bytes, pf_last_error());
 }
 
+static pf_status cuda_free(pf_queue *queue, void *address)
+{
+    return PF_CUDA(driver_of(queue), free_memory, on_device(address));
+}
+
+/* An address that the driver does not know has the type 0. */
+static pf_status cuda_reaches(pf_queue *queue, const void *address, bool *reaches)
+{
+    unsigned attribute = PF_CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void *answer = &type;
+    PF_TRY(PF_CUDA(driver_of(queue), describe_pointer, 1, &attribute, &answer, on_device(address)));
+    *reaches = type != 0;
+    return PF_OK;
+}
+
 static pf_status cuda_transfer(pf_queue *queue, pf_transfer_kind kind, void *to, const void *from,
                                size_t bytes)
 {
@@ -253,20 +276,47 @@ static pf_status chain_nodes(const pf_cuda_driver *driver, pf_cu_graph graph, pf
     return PF_OK;
 }
 
-/* Explicit nodes, since a stream capture can be broken by what other threads do meanwhile. */
-static pf_status cuda_record(pf_queue *queue, pf_program *program)
+/* Instantiates the graph unless `status` is a failure, and destroys it either way. */
+static pf_status finish_graph(const pf_cuda_driver *driver, pf_cu_graph graph, pf_status status,
+                              pf_program *program)
 {
-    const pf_cuda_driver *driver = driver_of(queue);
-    pf_cu_graph graph = NULL;
     pf_cu_executable executable = NULL;
-    PF_TRY(PF_CUDA(driver, create_graph, &graph, 0));
-    pf_status status = chain_nodes(driver, graph, program);
     if (status == PF_OK)
         status = PF_CUDA(driver, instantiate, &executable, graph, 0);
     if (status == PF_OK)
         program->handle = executable;
     CLEAN_UP(driver, &status, destroy_graph, graph);
     return status;
+}
+
+/* Explicit nodes, since a stream capture can be broken by what other threads do meanwhile. */
+static pf_status cuda_record(pf_queue *queue, pf_program *program)
+{
+    const pf_cuda_driver *driver = driver_of(queue);
+    pf_cu_graph graph = NULL;
+    PF_TRY(PF_CUDA(driver, create_graph, &graph, 0));
+    return finish_graph(driver, graph, chain_nodes(driver, graph, program), program);
+}
+
+static pf_status cuda_begin_capture(pf_queue *queue)
+{
+    return PF_CUDA(driver_of(queue), begin_capture, stream_of(queue),
+                   PF_CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+}
+
+static pf_status cuda_end_capture(pf_queue *queue, pf_program *program)
+{
+    pf_cu_graph graph = NULL;
+    PF_TRY(PF_CUDA(driver_of(queue), end_capture, stream_of(queue), &graph));
+    return finish_graph(driver_of(queue), graph, PF_OK, program);
+}
+
+static pf_status cuda_is_capturing(pf_queue *queue, bool *capturing)
+{
+    unsigned state = PF_CU_STREAM_CAPTURE_STATUS_NONE;
+    PF_TRY(PF_CUDA(driver_of(queue), is_capturing, stream_of(queue), &state));
+    *capturing = state != PF_CU_STREAM_CAPTURE_STATUS_NONE;
+    return PF_OK;
 }
 
 static pf_status cuda_replay(pf_queue *queue, const pf_program *program)
@@ -280,6 +330,29 @@ static pf_status cuda_wait(pf_queue *queue)
     return PF_CUDA(driver_of(queue), wait, stream_of(queue));
 }
 
+static pf_status cuda_start_timer(pf_queue *queue)
+{
+    pf_cu_event *timer = ((cuda_queue *)queue)->timer;
+    for (int index = 0; index < 2; index++) {
+        pf_cu_event event = timer[index];
+        if (!event)
+            PF_TRY(PF_CUDA(driver_of(queue), create_event, &event, 0));
+        timer[index] = event;
+    }
+    return PF_CUDA(driver_of(queue), record_event, timer[0], stream_of(queue));
+}
+
+static pf_status cuda_stop_timer(pf_queue *queue, double *seconds)
+{
+    const pf_cu_event *timer = ((cuda_queue *)queue)->timer;
+    float milliseconds = 0;
+    PF_TRY(PF_CUDA(driver_of(queue), record_event, timer[1], stream_of(queue)));
+    PF_TRY(cuda_wait(queue));
+    PF_TRY(PF_CUDA(driver_of(queue), get_elapsed_time, &milliseconds, timer[0], timer[1]));
+    *seconds = 1e-3 * (double)milliseconds;
+    return PF_OK;
+}
+
 const pf_backend pf_cuda_backend = {.queue_bytes = sizeof(cuda_queue),
                                     .free_bytes = cuda_free_bytes,
                                     .release_device = cuda_release_device,
@@ -290,9 +363,16 @@ const pf_backend pf_cuda_backend = {.queue_bytes = sizeof(cuda_queue),
                                     .leave = cuda_leave,
                                     .load = cuda_load,
                                     .allocate = cuda_allocate,
+                                    .free = cuda_free,
+                                    .reaches = cuda_reaches,
                                     .transfer = cuda_transfer,
                                     .fill = cuda_fill,
                                     .launch = cuda_launch,
                                     .record = cuda_record,
                                     .replay = cuda_replay,
-                                    .wait = cuda_wait};
+                                    .wait = cuda_wait,
+                                    .start_timer = cuda_start_timer,
+                                    .stop_timer = cuda_stop_timer,
+                                    .begin_capture = cuda_begin_capture,
+                                    .end_capture = cuda_end_capture,
+                                    .is_capturing = cuda_is_capturing};

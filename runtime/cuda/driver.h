@@ -11,6 +11,7 @@ typedef int pf_cu_device;
 typedef unsigned long long pf_cu_address;
 typedef struct CUctx_st *pf_cu_context;
 typedef struct CUstream_st *pf_cu_stream;
+typedef struct CUevent_st *pf_cu_event;
 typedef struct CUmod_st *pf_cu_module;
 typedef struct CUfunc_st *pf_cu_function;
 typedef struct CUgraph_st *pf_cu_graph;
@@ -38,6 +39,9 @@ enum {
     PF_CU_ERROR_SYSTEM_DRIVER_MISMATCH = 803,
     PF_CU_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE = 804,
     PF_CU_STREAM_NON_BLOCKING = 1,
+    PF_CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = 1,
+    PF_CU_STREAM_CAPTURE_STATUS_NONE = 0,
+    PF_CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
     PF_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
     PF_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76
 };
@@ -65,6 +69,8 @@ enum {
     X(free_memory, cuMemFree, "_v2", (pf_cu_address))                                              \
     X(allocate_pinned, cuMemAllocHost, "_v2", (void **, size_t))                                   \
     X(free_pinned, cuMemFreeHost, "", (void *))                                                    \
+    X(describe_pointer, cuPointerGetAttributes, "",                                                \
+      (unsigned, unsigned *, void **, pf_cu_address))                                              \
     X(upload, cuMemcpyHtoDAsync, "_v2", (pf_cu_address, const void *, size_t, pf_cu_stream))       \
     X(download, cuMemcpyDtoHAsync, "_v2", (void *, pf_cu_address, size_t, pf_cu_stream))           \
     X(copy, cuMemcpyDtoDAsync, "_v2", (pf_cu_address, pf_cu_address, size_t, pf_cu_stream))        \
@@ -72,6 +78,13 @@ enum {
     X(create_stream, cuStreamCreate, "", (pf_cu_stream *, unsigned))                               \
     X(destroy_stream, cuStreamDestroy, "_v2", (pf_cu_stream))                                      \
     X(wait, cuStreamSynchronize, "", (pf_cu_stream))                                               \
+    X(begin_capture, cuStreamBeginCapture, "_v2", (pf_cu_stream, unsigned))                        \
+    X(end_capture, cuStreamEndCapture, "", (pf_cu_stream, pf_cu_graph *))                          \
+    X(is_capturing, cuStreamIsCapturing, "", (pf_cu_stream, unsigned *))                           \
+    X(create_event, cuEventCreate, "", (pf_cu_event *, unsigned))                                  \
+    X(destroy_event, cuEventDestroy, "_v2", (pf_cu_event))                                         \
+    X(record_event, cuEventRecord, "", (pf_cu_event, pf_cu_stream))                                \
+    X(get_elapsed_time, cuEventElapsedTime, "", (float *, pf_cu_event, pf_cu_event))               \
     X(load_module, cuModuleLoadData, "", (pf_cu_module *, const void *))                           \
     X(unload_module, cuModuleUnload, "", (pf_cu_module))                                           \
     X(get_function, cuModuleGetFunction, "", (pf_cu_function *, pf_cu_module, const char *))       \

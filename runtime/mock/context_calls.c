@@ -1,4 +1,4 @@
-/* The mock driver's calls on devices, contexts and streams. */
+/* The mock driver's calls on devices and contexts. */
 #include "runtime/mock/mock.h"
 
 #include <stdio.h>
@@ -120,38 +120,6 @@ static pf_cu_result get_context_device(pf_cu_device *device)
     return answer(mock, device, PF_MOCK_FIRST_DEVICE + mock->machine.gpus - 1);
 }
 
-static pf_cu_result create_stream(pf_cu_stream *stream, unsigned flags)
-{
-    pf_mock *mock = pf_mock_begin(PF_CALL(create_stream), PF_IN_CONTEXT);
-    pf_mock_object *object = pf_mock_make(mock, PF_MOCK_STREAM);
-    if (object) {
-        object->stream.flags = flags;
-        *stream = object->handle;
-    }
-    return pf_mock_end(mock);
-}
-
-/* A stream knows its context, so none need be current. */
-static pf_cu_result destroy_stream(pf_cu_stream stream)
-{
-    pf_mock *mock = pf_mock_begin(PF_CALL(destroy_stream), PF_ANYWHERE);
-    pf_mock_object *object = pf_mock_find(mock, PF_CALL(create_stream), stream);
-    if (object) {
-        pf_mock_finish(mock, &object->stream);
-        pf_mock_remove(mock, object);
-    }
-    return pf_mock_end(mock);
-}
-
-static pf_cu_result wait_for_stream(pf_cu_stream stream)
-{
-    pf_mock *mock = pf_mock_begin(PF_CALL(wait), PF_IN_CONTEXT);
-    pf_mock_object *object = pf_mock_find(mock, PF_CALL(create_stream), stream);
-    if (object)
-        pf_mock_wait(mock, &object->stream);
-    return pf_mock_end(mock);
-}
-
 void pf_mock_bind_context_calls(pf_cuda_driver *driver)
 {
     driver->init = init;
@@ -166,7 +134,4 @@ void pf_mock_bind_context_calls(pf_cuda_driver *driver)
     driver->push_context = push_context;
     driver->pop_context = pop_context;
     driver->get_context_device = get_context_device;
-    driver->create_stream = create_stream;
-    driver->destroy_stream = destroy_stream;
-    driver->wait = wait_for_stream;
 }

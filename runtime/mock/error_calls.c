@@ -20,6 +20,8 @@ static const struct {
               {702, "CUDA_ERROR_LAUNCH_TIMEOUT"},
               {719, "CUDA_ERROR_LAUNCH_FAILED"},
               {801, "CUDA_ERROR_NOT_SUPPORTED"},
+              {900, "CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED"},
+              {901, "CUDA_ERROR_STREAM_CAPTURE_INVALIDATED"},
               {999, "CUDA_ERROR_UNKNOWN"}};
 
 static pf_cu_result get_error_name(pf_cu_result code, const char **name)

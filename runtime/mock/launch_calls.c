@@ -21,14 +21,6 @@ static pf_cu_result load_module(pf_cu_module *module, const void *image)
     return pf_mock_end(mock);
 }
 
-static bool destroy(pf_mock *mock, pf_mock_call maker, const void *handle)
-{
-    pf_mock_object *object = pf_mock_find(mock, maker, handle);
-    if (!mock->refused)
-        pf_mock_remove(mock, object);
-    return !mock->refused;
-}
-
 static void remove_functions(pf_mock *mock, pf_cu_module module)
 {
     pf_mock_object *older = NULL;
@@ -42,7 +34,7 @@ static void remove_functions(pf_mock *mock, pf_cu_module module)
 static pf_cu_result unload_module(pf_cu_module module)
 {
     pf_mock *mock = pf_mock_begin(PF_CALL(unload_module), PF_IN_CONTEXT);
-    if (destroy(mock, PF_CALL(load_module), module))
+    if (pf_mock_destroy_object(mock, PF_CALL(load_module), module))
         remove_functions(mock, module);
     return pf_mock_end(mock);
 }
@@ -121,6 +113,33 @@ static bool read_launch(pf_mock *mock, const pf_cu_kernel_node *node, pf_mock_la
     return true;
 }
 
+static bool add_launches(pf_mock *mock, pf_mock_object *graph, const pf_mock_launch *launches,
+                         size_t count)
+{
+    if (count == 0)
+        return true;
+    pf_mock_launch *all = reallocarray(graph->contents, graph->count + count, sizeof *all);
+    if (!all) {
+        pf_mock_fail(mock, PF_CU_ERROR_OUT_OF_MEMORY);
+        return false;
+    }
+    memcpy(all + graph->count, launches, count * sizeof *all);
+    graph->contents = all;
+    graph->count += count;
+    return true;
+}
+
+static void submit(pf_mock *mock, pf_mock_stream *stream, const pf_mock_launch *launch)
+{
+    if (!stream->capture) {
+        pf_mock_enqueue_launch(mock, stream, launch);
+        return;
+    }
+    if (stream->capture_broken)
+        pf_mock_fail(mock, PF_CU_ERROR_STREAM_CAPTURE_INVALIDATED);
+    stream->capture_broken = !pf_mock_ok(mock) || !add_launches(mock, stream->capture, launch, 1);
+}
+
 static pf_cu_result launch_kernel(pf_cu_function function, unsigned x, unsigned y, unsigned z,
                                   unsigned block_x, unsigned block_y, unsigned block_z,
                                   unsigned shared_bytes, pf_cu_stream stream, void **parameters,
@@ -133,10 +152,10 @@ static pf_cu_result launch_kernel(pf_cu_function function, unsigned x, unsigned 
                                     .shared_bytes = shared_bytes,
                                     .parameters = parameters,
                                     .extra = extra};
-    pf_mock_object *object = pf_mock_find(mock, PF_CALL(create_stream), stream);
+    pf_mock_stream *found = pf_mock_find_stream(mock, stream);
     pf_mock_launch launch;
-    if (object && read_launch(mock, &node, &launch)) {
-        pf_mock_enqueue_launch(mock, &object->stream, &launch);
+    if (found && read_launch(mock, &node, &launch)) {
+        submit(mock, found, &launch);
         pf_mock_log_call(mock, pf_mock_ok(mock) ? &launch : NULL);
     }
     return pf_mock_end(mock);
@@ -155,24 +174,8 @@ static pf_cu_result create_graph(pf_cu_graph *graph, unsigned flags)
 static pf_cu_result destroy_graph(pf_cu_graph graph)
 {
     pf_mock *mock = pf_mock_begin(PF_CALL(destroy_graph), PF_IN_CONTEXT);
-    (void)destroy(mock, PF_CALL(create_graph), graph);
+    (void)pf_mock_destroy_object(mock, PF_CALL(create_graph), graph);
     return pf_mock_end(mock);
-}
-
-static bool add_launches(pf_mock *mock, pf_mock_object *graph, const pf_mock_launch *launches,
-                         size_t count)
-{
-    if (count == 0)
-        return true;
-    pf_mock_launch *all = reallocarray(graph->contents, graph->count + count, sizeof *all);
-    if (!all) {
-        pf_mock_fail(mock, PF_CU_ERROR_OUT_OF_MEMORY);
-        return false;
-    }
-    memcpy(all + graph->count, launches, count * sizeof *all);
-    graph->contents = all;
-    graph->count += count;
-    return true;
 }
 
 /* Nodes that do not each follow the one before would run at the same time on a GPU. */
@@ -208,7 +211,7 @@ static pf_cu_result instantiate(pf_cu_executable *executable, pf_cu_graph handle
 static pf_cu_result destroy_executable(pf_cu_executable executable)
 {
     pf_mock *mock = pf_mock_begin(PF_CALL(destroy_executable), PF_IN_CONTEXT);
-    (void)destroy(mock, PF_CALL(instantiate), executable);
+    (void)pf_mock_destroy_object(mock, PF_CALL(instantiate), executable);
     return pf_mock_end(mock);
 }
 
@@ -228,9 +231,9 @@ static pf_cu_result launch_graph(pf_cu_executable executable, pf_cu_stream strea
 {
     pf_mock *mock = pf_mock_begin(PF_CALL(launch_graph), PF_IN_CONTEXT);
     const pf_mock_object *graph = pf_mock_find(mock, PF_CALL(instantiate), executable);
-    pf_mock_object *object = pf_mock_find(mock, PF_CALL(create_stream), stream);
-    if (graph && object)
-        replay(mock, graph, &object->stream);
+    pf_mock_stream *found = pf_mock_find_stream(mock, stream);
+    if (graph && found)
+        replay(mock, graph, found);
     return pf_mock_end(mock);
 }
 

@@ -31,6 +31,7 @@ static void *take_from_host(size_t bytes)
 static void *make_memory(pf_mock *mock, pf_mock_kind kind, size_t bytes)
 {
     mock->entry.bytes = bytes;
+    pf_mock_forbid_capture(mock, NULL);
     (void)pf_mock_require(mock, bytes > 0, PF_CU_ERROR_INVALID_VALUE, "the size is 0");
     pf_mock_object *object = pf_mock_make(mock, kind);
     if (!object)
@@ -73,10 +74,11 @@ static pf_cu_result allocate_pinned(void **pinned, size_t bytes)
 static uint64_t release_memory(pf_mock *mock, pf_mock_call maker, const void *memory)
 {
     pf_mock_object *object = pf_mock_find(mock, maker, memory);
+    pf_mock_forbid_capture(mock, NULL);
     if (!object || mock->refused)
         return 0;
     for (pf_mock_object *other = mock->newest; other; other = other->older)
-        if (other->resource.kind == PF_MOCK_STREAM)
+        if (other->maker == PF_CALL(create_stream))
             pf_mock_finish(mock, &other->stream);
     const uint64_t bytes = object->resource.bytes;
     pf_mock_remove(mock, object);
@@ -103,6 +105,21 @@ static pf_cu_result free_pinned(void *memory)
 {
     pf_mock *mock = pf_mock_begin(PF_CALL(free_pinned), PF_IN_CONTEXT);
     (void)release_memory(mock, PF_CALL(allocate_pinned), memory);
+    return pf_mock_end(mock);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the driver's signature */
+static pf_cu_result describe_pointer(unsigned count, unsigned *attributes, void **answers,
+                                     pf_cu_address address)
+{
+    pf_mock *mock = pf_mock_begin(PF_CALL(describe_pointer), PF_IN_CONTEXT);
+    if (pf_mock_require(mock, count == 1 && *attributes == PF_CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                        PF_CU_ERROR_NOT_SUPPORTED, "the mock lacks this attribute") &&
+        pf_mock_ok(mock))
+        *(unsigned *)*answers =
+            pf_mock_memory_at(mock, PF_CALL(allocate), address)          ? PF_CU_MEMORYTYPE_DEVICE
+            : pf_mock_memory_at(mock, PF_CALL(allocate_pinned), address) ? PF_CU_MEMORYTYPE_HOST
+                                                                         : 0;
     return pf_mock_end(mock);
 }
 
@@ -139,8 +156,7 @@ static pf_mock_stream *check_transfer(pf_mock *mock, pf_cu_address address, size
     mock->entry.address = address;
     mock->entry.bytes = bytes;
     require_on_device(mock, address, bytes);
-    pf_mock_object *object = pf_mock_find(mock, PF_CALL(create_stream), stream);
-    return object ? &object->stream : NULL;
+    return pf_mock_find_stream(mock, stream);
 }
 
 static pf_cu_result upload(pf_cu_address to, const void *from, size_t bytes, pf_cu_stream handle)
@@ -190,6 +206,7 @@ void pf_mock_bind_memory_calls(pf_cuda_driver *driver)
     driver->free_memory = free_memory;
     driver->allocate_pinned = allocate_pinned;
     driver->free_pinned = free_pinned;
+    driver->describe_pointer = describe_pointer;
     driver->upload = upload;
     driver->download = download;
     driver->copy = copy;

@@ -76,6 +76,7 @@ pf_cuda_platform pf_mock_platform(pf_mock *mock)
 {
     pf_cuda_platform platform = {.driver.stand_in = &mock->stand_in};
     pf_mock_bind_context_calls(&platform.driver);
+    pf_mock_bind_stream_calls(&platform.driver);
     pf_mock_bind_memory_calls(&platform.driver);
     pf_mock_bind_launch_calls(&platform.driver);
     pf_mock_bind_error_calls(&platform.driver);

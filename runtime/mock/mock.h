@@ -23,9 +23,19 @@ enum {
     PF_CU_ERROR_INVALID_CONTEXT = 201,
     PF_CU_ERROR_NO_BINARY_FOR_GPU = 209,
     PF_CU_ERROR_INVALID_HANDLE = 400,
+    PF_CU_ERROR_ILLEGAL_STATE = 401,
     PF_CU_ERROR_NOT_SUPPORTED = 801,
+    PF_CU_ERROR_STREAM_CAPTURE_UNSUPPORTED = 900,
+    PF_CU_ERROR_STREAM_CAPTURE_INVALIDATED = 901,
     PF_NVRTC_ERROR_INVALID_PROGRAM = 4,
     PF_NVRTC_ERROR_COMPILATION = 6
+};
+
+enum {
+    PF_CU_MEMORYTYPE_HOST = 1,
+    PF_CU_MEMORYTYPE_DEVICE = 2,
+    PF_CU_STREAM_CAPTURE_STATUS_ACTIVE = 1,
+    PF_CU_STREAM_CAPTURE_STATUS_INVALIDATED = 2
 };
 
 #define PF_CALL(member) PF_MOCK_DRIVER_##member
@@ -70,14 +80,16 @@ typedef struct {
     pf_mock_work_list downloaded; /* done, and handed over by the next wait */
     size_t pending_bytes;
     unsigned flags;
-    pf_cu_result raised; /* by a kernel, and not yet reported */
+    pf_cu_result raised;            /* by a kernel, and not yet reported */
+    struct pf_mock_object *capture; /* the graph that takes its launches, or NULL */
+    bool capture_broken;
 } pf_mock_stream;
 
 /* Anything that a call makes and another releases. A handle is a number that is never used again,
  * or the address of memory. */
 typedef struct pf_mock_object {
     struct pf_mock_object *older;
-    pf_mock_resource resource; /* of kind PF_MOCK_ANY_KIND for a function, which is not listed */
+    pf_mock_resource resource; /* a function and the default stream are of no kind, and unlisted */
     pf_mock_call maker;
     void *handle;
     void *contents; /* owned: memory, a program's text, or a graph's launches */
@@ -85,6 +97,7 @@ typedef struct pf_mock_object {
     union {
         pf_mock_stream stream;
         pthread_t pusher;
+        double recorded_at; /* of an event; 0 before that */
         pf_cu_node last_node;
         struct {
             pf_cu_module module;
@@ -126,6 +139,7 @@ struct pf_mock {
     pf_mock_object *newest;
     pf_mock_kernel *kernels;
     uintptr_t handles;
+    bool has_default_stream; /* it is made at its first use */
 
     pf_mock_fault *faults;
     pf_cu_result fatal;
@@ -197,12 +211,18 @@ void *pf_mock_new_handle(pf_mock *mock);
 /* The live object that `maker` made, or NULL after a violation. */
 pf_mock_object *pf_mock_find(pf_mock *mock, pf_mock_call maker, const void *handle);
 
+/* The stream of this handle, or NULL after a failure. The handle NULL is the default stream. */
+pf_mock_stream *pf_mock_find_stream(pf_mock *mock, pf_cu_stream handle);
+
 /* The newest object of `maker`, or NULL. Only this thread's pushes count. */
 pf_mock_object *pf_mock_newest(const pf_mock *mock, pf_mock_call maker);
 
 /* The memory of `maker` in which `address` lies, or NULL. */
 pf_mock_object *pf_mock_memory_at(const pf_mock *mock, pf_mock_call maker, uint64_t address);
 void pf_mock_remove(pf_mock *mock, pf_mock_object *object);
+
+/* Finds and removes an object, unless the call has broken a rule. Yields whether it did. */
+bool pf_mock_destroy_object(pf_mock *mock, pf_mock_call maker, const void *handle);
 
 /* ---- stream.c ---- */
 
@@ -220,9 +240,16 @@ void pf_mock_finish(pf_mock *mock, pf_mock_stream *stream);
 void pf_mock_wait(pf_mock *mock, pf_mock_stream *stream);
 void pf_mock_drop_work(pf_mock_stream *stream);
 
+/* ---- stream_calls.c ---- */
+
+/* Fails the call under way if `stream`, or any for NULL, is being captured, and ruins that capture.
+ */
+void pf_mock_forbid_capture(pf_mock *mock, const pf_mock_stream *stream);
+
 /* ---- The tables ---- */
 
 void pf_mock_bind_context_calls(pf_cuda_driver *driver);
+void pf_mock_bind_stream_calls(pf_cuda_driver *driver);
 void pf_mock_bind_memory_calls(pf_cuda_driver *driver);
 void pf_mock_bind_launch_calls(pf_cuda_driver *driver);
 void pf_mock_bind_error_calls(pf_cuda_driver *driver);

@@ -39,6 +39,20 @@ pf_mock_object *pf_mock_find(pf_mock *mock, pf_mock_call maker, const void *hand
     return NULL;
 }
 
+pf_mock_stream *pf_mock_find_stream(pf_mock *mock, pf_cu_stream handle)
+{
+    if (!handle && !mock->has_default_stream) {
+        pf_mock_object *made = pf_mock_make(mock, PF_MOCK_ANY_KIND);
+        if (!made)
+            return NULL;
+        made->maker = PF_CALL(create_stream);
+        made->handle = NULL;
+        mock->has_default_stream = true;
+    }
+    pf_mock_object *object = pf_mock_find(mock, PF_CALL(create_stream), handle);
+    return object ? &object->stream : NULL;
+}
+
 pf_mock_object *pf_mock_newest(const pf_mock *mock, pf_mock_call maker)
 {
     for (pf_mock_object *object = mock->newest; object; object = object->older)
@@ -62,10 +76,18 @@ void pf_mock_remove(pf_mock *mock, pf_mock_object *object)
     while (*link != object)
         link = &(*link)->older;
     *link = object->older;
-    if (object->resource.kind == PF_MOCK_STREAM)
+    if (object->maker == PF_CALL(create_stream))
         pf_mock_drop_work(&object->stream);
     free(object->contents);
     free(object);
+}
+
+bool pf_mock_destroy_object(pf_mock *mock, pf_mock_call maker, const void *handle)
+{
+    pf_mock_object *object = pf_mock_find(mock, maker, handle);
+    if (object && !mock->refused)
+        pf_mock_remove(mock, object);
+    return !mock->refused;
 }
 
 static bool is_listed(const pf_mock_object *object, pf_mock_kind kind)

@@ -71,7 +71,9 @@ static void run_pending(const pf_mock *mock, pf_mock_stream *stream)
 
 static pf_mock_work *enqueue(pf_mock *mock, pf_mock_stream *stream, size_t staged_bytes)
 {
-    if (!pf_mock_ok(mock))
+    if (stream && stream->capture)
+        pf_mock_forbid_capture(mock, stream);
+    if (!stream || !pf_mock_ok(mock))
         return NULL;
     if (stream->pending_bytes > MAX_PENDING_BYTES)
         run_pending(mock, stream);
