@@ -157,6 +157,7 @@ int exit_code_of(pf_status status)
     case PF_ERROR_NO_DEVICE:
     case PF_ERROR_DEVICE_MEMORY:
     case PF_ERROR_HOST_MEMORY: return EXIT_NO_DEVICE;
+    case PF_ERROR_OVERFLOW:
     case PF_ERROR_DIVERGED: return EXIT_DIVERGED;
     case PF_ERROR_WRITE: return EXIT_CANNOT_WRITE;
     case PF_ERROR_STATE:

@@ -23,6 +23,11 @@ PF_INLINE uint32_t pf_float_bits(float value)
     return __float_as_uint(value);
 }
 
+PF_INLINE float pf_bits_float(uint32_t bits)
+{
+    return __uint_as_float(bits);
+}
+
 PF_INLINE uint64_t pf_double_bits(double value)
 {
     return (uint64_t)__double_as_longlong(value);
@@ -67,6 +72,13 @@ PF_INLINE uint32_t pf_float_bits(float value)
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
+}
+
+PF_INLINE float pf_bits_float(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 PF_INLINE uint64_t pf_double_bits(double value)

@@ -49,7 +49,8 @@ typedef enum pf_status {
     PF_ERROR_WRITE = 9,         /* a file could not be written */
     PF_ERROR_DAMAGED = 10,      /* a checkpoint is damaged, or the file is none */
     PF_ERROR_FORMAT = 11,       /* a checkpoint is from a newer version */
-    PF_ERROR_MISMATCH = 12      /* a checkpoint is from a case that does not fit */
+    PF_ERROR_MISMATCH = 12,     /* a checkpoint is from a case that does not fit */
+    PF_ERROR_OVERFLOW = 13      /* a gradient is too large for FP32 */
 } pf_status;
 
 /* The version of the library that is linked, which may differ from PF_VERSION. */
@@ -159,7 +160,7 @@ typedef struct pf_plan_info {
     int64_t updates_per_step;     /* live cells, each counted once per step of its level */
     uint64_t device_bytes;        /* all that a simulation allocates on its device */
     uint64_t population_bytes;    /* two buffers of the live cells alone */
-    uint64_t checkpoint_bytes; /* the host copy that a checkpoint writer holds */
+    uint64_t checkpoint_bytes;    /* the host copy that a checkpoint writer holds */
     int64_t checkpoint_every;     /* steps between checkpoints; 0 for none */
     double checkpoint_every_wall; /* wall-clock seconds between checkpoints; 0 for none */
     int checkpoint_keep;

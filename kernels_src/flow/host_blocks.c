@@ -5,6 +5,7 @@
 
 #include "kernels_src/flow/cells.h"
 #include "kernels_src/flow/host_pull.h"
+#include "kernels_src/targets.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -264,18 +265,9 @@ PF_INLINE void initial_groups(const pf_lattice *lattice, pf_collision collision,
             pf_initial_cell(lattice, collision, arguments, block, cell);
 }
 
-#ifdef __x86_64__
-#define TARGET_avx2 __attribute__((target("avx2,fma")))
-#define TARGET_avx512 __attribute__((target("avx512f,avx512vl,avx512dq,avx2,fma")))
-#else
-#define TARGET_avx2
-#define TARGET_avx512
-#endif
-#define TARGET_baseline
-
 #define BLOCK_KERNEL(kernel, lattice, collision, set)                                              \
-    TARGET_##set static void kernel##_##lattice##_##collision##_##set(const void *arguments,       \
-                                                                      int64_t first, int64_t end)  \
+    PF_TARGET_##set static void kernel##_##lattice##_##collision##_##set(                          \
+        const void *arguments, int64_t first, int64_t end)                                         \
     {                                                                                              \
         kernel##_groups(&pf_##lattice, PF_COLLISION_##collision, arguments, first, end);           \
     }
