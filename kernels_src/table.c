@@ -1,11 +1,12 @@
 #include "kernels_src/table.h"
 
 #include "kernels_src/arguments.h"
+#include "kernels_src/fields/host.h"
 #include "kernels_src/flow/host.h"
 
 #include <stdio.h>
 
-enum { WARP = 32, BLOCK_THREADS = 256, GRAIN_CELLS = 2048, GRAIN_GROUPS = 4 };
+enum { WARP = 32, BLOCK_THREADS = PF_LIST_THREADS, GRAIN_CELLS = 2048, GRAIN_GROUPS = 4 };
 
 #define NAME(name, unused) #name,
 #define TABLE(name, unused) &pf_##name,
@@ -60,24 +61,15 @@ int pf_groups_per_block(const pf_structure *structure)
     return (block_cells(structure) + BLOCK_THREADS - 1) / BLOCK_THREADS;
 }
 
-static bool runs_over_blocks(pf_kernel_id kernel)
-{
-    return kernel == PF_KERNEL_STEP || kernel == PF_KERNEL_INITIAL;
-}
-
-int64_t pf_kernel_groups(pf_kernel_id kernel, const pf_structure *structure, int64_t items)
-{
-    return runs_over_blocks(kernel) ? items * pf_groups_per_block(structure)
-                                    : (items + PF_LIST_THREADS - 1) / PF_LIST_THREADS;
-}
-
-static void describe_block_kernel(pf_kernel_entry *entry, const pf_structure *structure)
+static void describe_step_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
+                                 const pf_structure *structure, pf_instruction_set set)
 {
     const int cells = block_cells(structure);
     const int groups = pf_groups_per_block(structure);
     const int *shape = structure->block_shape;
     entry->file = "kernels_src/flow/blocks.cu";
     entry->threads = (cells + groups * WARP - 1) / (groups * WARP) * WARP;
+    entry->host = pf_host_block_kernel(kernel, structure, set);
     entry->host_grain = (int64_t)groups * ((GRAIN_CELLS + cells - 1) / cells);
     (void)snprintf(entry->variant, sizeof entry->variant,
                    "PF_LATTICE=pf_%s PF_COLLISION=PF_COLLISION_%s PF_BLOCK_X=%d PF_BLOCK_Y=%d "
@@ -86,27 +78,62 @@ static void describe_block_kernel(pf_kernel_entry *entry, const pf_structure *st
                    shape[0], shape[1], shape[2], entry->threads);
 }
 
-static void describe_list_kernel(pf_kernel_entry *entry, const pf_structure *structure)
+/* For a file whose only variant is the lattice. */
+static void describe_plain_kernel(pf_kernel_entry *entry, const char *file,
+                                  const pf_structure *structure)
 {
-    entry->file = "kernels_src/flow/lists.cu";
+    entry->file = file;
     entry->threads = PF_LIST_THREADS;
     entry->host_grain = GRAIN_GROUPS;
     (void)snprintf(entry->variant, sizeof entry->variant, "PF_LATTICE=pf_%s",
                    pf_lattice_name(structure->lattice));
 }
 
+static void describe_list_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
+                                 const pf_structure *structure, pf_instruction_set set)
+{
+    (void)set;
+    describe_plain_kernel(entry, "kernels_src/flow/lists.cu", structure);
+    entry->host = pf_host_list_kernel(kernel, structure->lattice);
+}
+
+static void describe_field_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
+                                  const pf_structure *structure, pf_instruction_set set)
+{
+    describe_plain_kernel(entry, "kernels_src/fields/fields.cu", structure);
+    entry->host = pf_host_field_kernel(kernel, structure->lattice, set);
+}
+
+typedef void describer(pf_kernel_entry *entry, pf_kernel_id kernel, const pf_structure *structure,
+                       pf_instruction_set set);
+
+static const struct {
+    const char *name;
+    describer *describe;
+    bool runs_over_blocks;
+} kernels[PF_KERNEL_COUNT] = {
+    [PF_KERNEL_STEP] = {"step", describe_step_kernel, true},
+    [PF_KERNEL_INITIAL] = {"initial", describe_step_kernel, true},
+    [PF_KERNEL_EXPLODE] = {"explode", describe_list_kernel, false},
+    [PF_KERNEL_HALO] = {"halo", describe_list_kernel, false},
+    [PF_KERNEL_BOUNDARY] = {"boundary", describe_list_kernel, false},
+    [PF_KERNEL_PROBE] = {"probe", describe_list_kernel, false},
+    [PF_KERNEL_TALLY] = {"tally", describe_list_kernel, false},
+    [PF_KERNEL_FLOW] = {"flow", describe_field_kernel, true},
+    [PF_KERNEL_VORTICITY] = {"vorticity", describe_field_kernel, true},
+    [PF_KERNEL_AVERAGE] = {"average", describe_field_kernel, true},
+};
+
+int64_t pf_kernel_groups(pf_kernel_id kernel, const pf_structure *structure, int64_t items)
+{
+    return kernels[kernel].runs_over_blocks ? items * pf_groups_per_block(structure)
+                                            : (items + PF_LIST_THREADS - 1) / PF_LIST_THREADS;
+}
+
 pf_kernel_entry pf_kernel_describe(pf_kernel_id kernel, const pf_structure *structure,
                                    pf_instruction_set set)
 {
-    static const char *const names[PF_KERNEL_COUNT] = {"step",     "initial", "explode", "halo",
-                                                       "boundary", "probe",   "tally"};
-    pf_kernel_entry entry = {.name = names[kernel]};
-    if (runs_over_blocks(kernel)) {
-        describe_block_kernel(&entry, structure);
-        entry.host = pf_host_block_kernel(kernel, structure, set);
-    } else {
-        describe_list_kernel(&entry, structure);
-        entry.host = pf_host_list_kernel(kernel, structure->lattice);
-    }
+    pf_kernel_entry entry = {.name = kernels[kernel].name};
+    kernels[kernel].describe(&entry, kernel, structure, set);
     return entry;
 }

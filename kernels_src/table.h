@@ -12,6 +12,12 @@ typedef enum {
     PF_KERNEL_BOUNDARY,
     PF_KERNEL_PROBE,
     PF_KERNEL_TALLY,
+
+    /* Those from here on are loaded only where they are used. */
+    PF_FIRST_OPTIONAL_KERNEL,
+    PF_KERNEL_FLOW = PF_FIRST_OPTIONAL_KERNEL,
+    PF_KERNEL_VORTICITY,
+    PF_KERNEL_AVERAGE,
     PF_KERNEL_COUNT
 } pf_kernel_id;
 
@@ -40,7 +46,7 @@ pf_instruction_set pf_best_instruction_set(void);
 pf_kernel_entry pf_kernel_describe(pf_kernel_id kernel, const pf_structure *structure,
                                    pf_instruction_set set);
 
-/* How many thread groups the step and initial kernels need for one block. */
+/* How many thread groups a kernel over blocks needs for one block. */
 int pf_groups_per_block(const pf_structure *structure);
 
 /* How many a kernel needs for this many blocks, or items of its list. */

@@ -11,4 +11,12 @@
 #endif
 #define PF_TARGET_baseline
 
+/* Before a loop in which no turn reads or writes what another writes. Clang's form would warn
+ * wherever it then cannot vectorise, as under a sanitizer. */
+#ifdef __clang__
+#define PF_INDEPENDENT
+#else
+#define PF_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 #endif

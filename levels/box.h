@@ -23,6 +23,13 @@ static inline pf_cell pf_box_cell(const pf_box *box, int64_t index)
                       (int32_t)(box->min[2] + index / box->size[0] / box->size[1])}};
 }
 
+/* The first cell of one of its size[1] × size[2] rows. */
+static inline pf_cell pf_box_row(const pf_box *box, int64_t row)
+{
+    return (pf_cell){{(int32_t)box->min[0], (int32_t)(box->min[1] + row % box->size[1]),
+                      (int32_t)(box->min[2] + row / box->size[1])}};
+}
+
 static inline bool pf_box_is_empty(const pf_box *box)
 {
     return box->size[0] <= 0 || box->size[1] <= 0 || box->size[2] <= 0;
@@ -38,6 +45,47 @@ static inline pf_box pf_box_overlap(const pf_box *a, const pf_box *b)
         both.size[k] = (end_a < end_b ? end_a : end_b) - both.min[k];
     }
     return both;
+}
+
+/* The smallest box around both, of which the first may be empty. */
+static inline pf_box pf_box_hull(const pf_box *a, const pf_box *b)
+{
+    pf_box hull = *b;
+    for (int k = 0; k < 3 && !pf_box_is_empty(a); k++) {
+        const int64_t end_a = a->min[k] + a->size[k];
+        const int64_t end_b = b->min[k] + b->size[k];
+        hull.min[k] = a->min[k] < b->min[k] ? a->min[k] : b->min[k];
+        hull.size[k] = (end_a > end_b ? end_a : end_b) - hull.min[k];
+    }
+    return hull;
+}
+
+/* The same space, some levels finer. */
+static inline pf_box pf_box_refine(const pf_box *box, int dimensions, int levels)
+{
+    pf_box finer = *box;
+    for (int k = 0; k < dimensions; k++) {
+        finer.min[k] <<= levels;
+        finer.size[k] <<= levels;
+    }
+    return finer;
+}
+
+/* The places of the cubes of this side, counted from cell 0, that a box in the domain overlaps. */
+static inline pf_box pf_box_tiles(const pf_box *box, int side)
+{
+    pf_box places;
+    for (int k = 0; k < 3; k++) {
+        places.min[k] = box->min[k] / side;
+        places.size[k] = (box->min[k] + box->size[k] - 1) / side - places.min[k] + 1;
+    }
+    return places;
+}
+
+static inline pf_box pf_box_of_tile(pf_cell place, int64_t side)
+{
+    return (pf_box){{place.at[0] * side, place.at[1] * side, place.at[2] * side},
+                    {side, side, side}};
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "engine/plan/plan.h"
 
+#include "kernels_src/fields/arguments.h"
+
 /* A NaN both as a float and, twice over, as a double. */
 #define UNWRITTEN 0x7ff80000U
 
@@ -64,6 +66,21 @@ static void list_level_arrays(pf_level_plan *level)
     arrays[PF_ARRAY_PROBE_POINTS] = LIST_TABLE("probe points", level->probe_points);
 }
 
+static void list_statistics(const pf_plan *plan, pf_level_plan *level)
+{
+    const uint64_t odd = 0x9e3779b97f4a7c15U;
+    for (size_t k = 0; k < plan->fields.count; k++) {
+        const pf_field *field = &plan->fields.items[k];
+        if (field->kind != PF_FIELD_MEAN)
+            continue;
+        pf_array *array = &level->arrays[field->array];
+        *array = per_cell(level, field->info.name, PF_ROLE_STATISTIC,
+                          pf_statistic_planes(field->info.components), sizeof(double), 0);
+        array->signature =
+            (uint64_t)plan->info.average_every * odd + (uint64_t)plan->info.average_from;
+    }
+}
+
 static void list_shared_arrays(pf_plan *plan)
 {
     static const pf_clock start = {0, 0, {PF_NO_FAULT, PF_NO_FAULT}};
@@ -108,6 +125,7 @@ void pf_plan_list_arrays(pf_plan *plan)
     for (int l = 0; l < plan->spec->levels; l++) {
         pf_level_plan *level = &plan->levels[l];
         list_level_arrays(level);
+        list_statistics(plan, level);
         level->info.device_bytes = total_bytes(level->arrays, PF_LEVEL_ARRAY_COUNT);
         plan->info.device_bytes += level->info.device_bytes;
         plan->info.checkpoint_bytes += saved_bytes(level->arrays, PF_LEVEL_ARRAY_COUNT) -

@@ -44,6 +44,8 @@ static inline bool pf_array_is_saved(const pf_array *array)
     return array->role >= PF_ROLE_STATE && array->bytes > 0;
 }
 
+enum { PF_MAX_AVERAGED_FIELDS = 32 };
+
 typedef enum {
     PF_ARRAY_BUFFER_0,
     PF_ARRAY_BUFFER_1,
@@ -62,7 +64,8 @@ typedef enum {
     PF_ARRAY_LINKS,
     PF_ARRAY_BOUNCES,
     PF_ARRAY_PROBE_POINTS,
-    PF_LEVEL_ARRAY_COUNT
+    PF_ARRAY_STATISTICS, /* one for each averaged field */
+    PF_LEVEL_ARRAY_COUNT = PF_ARRAY_STATISTICS + PF_MAX_AVERAGED_FIELDS
 } pf_level_array;
 
 typedef enum {

@@ -136,6 +136,8 @@ static pf_status build(pf_plan *plan, const pf_case *description)
     PF_TRY(pf_plan_review_bodies(plan));
     PF_TRY(pf_plan_review_faces(plan));
     PF_TRY(pf_plan_place_probes(plan));
+    PF_TRY(pf_plan_list_fields(plan));
+    PF_TRY(pf_plan_list_frames(plan));
     pf_plan_list_arrays(plan);
     plan->info.warnings = (int)plan->warnings.count;
     plan->info.notes = (int)plan->notes.count;
@@ -183,8 +185,9 @@ void pf_plan_destroy(pf_plan *plan)
         return;
     free_remarks(&plan->warnings);
     free_remarks(&plan->notes);
-    for (int p = 0; p < PF_PHASE_COUNT; p++)
-        pf_free(plan->schedule.phases[p].stages.items);
+    pf_schedule_free(&plan->schedule);
+    pf_field_table_free(&plan->fields);
+    pf_free(plan->frames);
     pf_free(plan->channels);
     pf_free(plan->code.items);
     pf_free(plan->surfaces);

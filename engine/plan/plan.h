@@ -4,6 +4,7 @@
 
 #include "boundaries/tables.h"
 #include "engine/case/spec.h"
+#include "engine/fields/table.h"
 #include "engine/plan/arrays.h"
 #include "engine/plan/schedule.h"
 #include "kernels_src/table.h"
@@ -38,6 +39,8 @@ struct pf_plan {
     double closed_volume; /* as in pf_tally_arguments */
     pf_array arrays[PF_SHARED_ARRAY_COUNT];
     pf_schedule schedule;
+    pf_field_table fields;
+    pf_frame_info *frames;
 
     pf_remarks warnings;
     pf_remarks notes;
@@ -50,6 +53,8 @@ pf_status pf_plan_lay_out_domain(pf_plan *plan);
 pf_status pf_plan_check_size(const pf_plan *plan);
 pf_status pf_plan_place_probes(pf_plan *plan);
 pf_status pf_plan_fill_records(pf_plan *plan);
+pf_status pf_plan_list_fields(pf_plan *plan);
+pf_status pf_plan_list_frames(pf_plan *plan);
 void pf_plan_list_arrays(pf_plan *plan);
 pf_status pf_plan_write_schedule(pf_plan *plan);
 pf_status pf_plan_review_bodies(pf_plan *plan);
@@ -58,6 +63,10 @@ pf_status pf_plan_review_numbers(pf_plan *plan);
 
 pf_status pf_remark(pf_remarks *remarks, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Refuses a name that is not among the plan's fields. */
+pf_status pf_plan_look_up_field(const pf_plan *plan, const pf_field_choice *choice,
+                                pf_field **field);
 
 /* Refuses a patch or a domain with more rows of cells than a plan can hold. */
 pf_status pf_check_rows(double rows, const char *place);

@@ -9,21 +9,39 @@
 typedef struct {
     pf_kernel_id kernel;
     int level;
-    int source;    /* the buffer that holds the level's state; the other is the destination */
-    int substep;   /* the level's steps since the level-0 step began */
-    int64_t items; /* of a list, or blocks; never 0 */
+    int source;      /* the buffer that holds the level's state; the other is the destination */
+    int substep;     /* the level's steps since the level-0 step began */
+    int64_t items;   /* of a list, or blocks; never 0 */
+    int field;       /* of the average kernel: the index of the mean among the plan's fields */
+    bool on_request; /* outside the schedule, where a kernel of fields runs after a fault too */
 } pf_stage;
+
+typedef PF_LIST(pf_stage) pf_stages;
+
+/* An interlude is stages that follow only some level-0 steps, and cost nothing on the others.
+ * Those that are due together run in this order. After a fault they must change nothing. */
+typedef enum { PF_INTERLUDE_AVERAGE, PF_INTERLUDE_COUNT } pf_interlude;
+
+/* After each step from `from` on whose number is a multiple of `every`; never if that is 0. */
+typedef struct {
+    int64_t from;
+    int64_t every;
+} pf_rhythm;
 
 /* One level-0 step. */
 typedef struct {
     int state[PF_MAX_LEVELS]; /* each level's buffer when it begins */
-    PF_LIST(pf_stage) stages;
+    pf_stages stages;
+    pf_stages interludes[PF_INTERLUDE_COUNT]; /* between the step before and this one */
 } pf_phase;
 
 /* The phases repeat in a cycle. A simulation starts in the first, with all states in buffer 0. */
 enum { PF_PHASE_COUNT = 2 };
 typedef struct {
     pf_phase phases[PF_PHASE_COUNT];
+    pf_rhythm rhythms[PF_INTERLUDE_COUNT];
 } pf_schedule;
+
+void pf_schedule_free(pf_schedule *schedule);
 
 #endif

@@ -1,12 +1,13 @@
 /* Binds a stage of the schedule to the device's addresses. */
 #include "engine/simulation/simulation.h"
 
-#include "kernels_src/arguments.h"
+#include "kernels_src/fields/arguments.h"
 
 /* A case this large gains nothing from keeping its populations in a CPU's caches. */
 static const uint64_t CACHED_BYTES = 48 << 20;
 
 typedef struct {
+    const pf_resources *resources;
     const pf_plan *plan;
     const pf_stage *stage;
     const pf_level_plan *level;
@@ -130,6 +131,47 @@ static pf_tally_arguments bind_tally(const binding *at)
                                 .levels = at->plan->info.levels};
 }
 
+static float *plane_of(void *buffer, const pf_level_plan *level, int plane)
+{
+    return (float *)buffer + plane * level->tables.blocks.count * level->tables.blocks.cells;
+}
+
+void *pf_field_address(const pf_resources *resources, const pf_plan *plan, const pf_field *field,
+                       int level, int state)
+{
+    void *const *own = resources->levels[level];
+    if (field->array != PF_SPARE_BUFFER)
+        return own[field->array];
+    return plane_of(own[PF_ARRAY_BUFFER_1 - state], &plan->levels[level], field->first_plane);
+}
+
+static pf_derive_arguments bind_derive(const binding *at)
+{
+    return (pf_derive_arguments){
+        .source = at->source,
+        .density = plane_of(at->destination, at->level, PF_DENSITY_PLANE),
+        .velocity = plane_of(at->destination, at->level, PF_VELOCITY_PLANE),
+        .vorticity = plane_of(at->destination, at->level, PF_VORTICITY_PLANE),
+        .blocks = block_tables(at),
+        .copies = at->own[PF_ARRAY_COPIES],
+        .record = at->own[PF_ARRAY_RECORD],
+        .clock = at->stage->on_request ? NULL : at->shared[PF_ARRAY_CLOCK],
+        .copy_count = (int64_t)at->level->tables.routes.copies.count};
+}
+
+static pf_average_arguments bind_average(const binding *at)
+{
+    const pf_field *fields = at->plan->fields.items;
+    const pf_field *mean = &fields[at->stage->field];
+    return (pf_average_arguments){.values = pf_field_address(at->resources, at->plan,
+                                                             &fields[mean->origin],
+                                                             at->stage->level, at->stage->source),
+                                  .statistics = at->own[mean->array],
+                                  .blocks = block_tables(at),
+                                  .clock = at->shared[PF_ARRAY_CLOCK],
+                                  .components = mean->info.components};
+}
+
 #define BIND(name)                                                                                 \
     do {                                                                                           \
         const pf_##name##_arguments arguments = bind_##name(at);                                   \
@@ -147,6 +189,9 @@ static void bind_arguments(const binding *at, pf_launch *launch)
     case PF_KERNEL_BOUNDARY: BIND(boundary); break;
     case PF_KERNEL_PROBE: BIND(probe); break;
     case PF_KERNEL_TALLY: BIND(tally); break;
+    case PF_KERNEL_FLOW:
+    case PF_KERNEL_VORTICITY: BIND(derive); break;
+    case PF_KERNEL_AVERAGE: BIND(average); break;
     case PF_KERNEL_COUNT: break;
     }
 }
@@ -156,6 +201,7 @@ pf_launch pf_stage_launch(const pf_resources *resources, const pf_plan *plan, co
     const int l = stage->level;
     void *const *own = resources->levels[l];
     const binding at = {
+        .resources = resources,
         .plan = plan,
         .stage = stage,
         .level = &plan->levels[l],

@@ -3,15 +3,23 @@
 
 enum { BATCH_LAUNCHES = 256 };
 
+pf_status pf_resources_load(pf_resources *resources, const pf_plan *plan, int level,
+                            pf_kernel_id kernel)
+{
+    if (resources->kernels[level][kernel])
+        return PF_OK;
+    const pf_kernel_entry entry =
+        pf_kernel_describe(kernel, &plan->levels[level].structure, pf_best_instruction_set());
+    const pf_kernel_request request = {entry.name,    entry.file, entry.variant,
+                                       entry.threads, entry.host, entry.host_grain};
+    return pf_queue_load(resources->queue, &request, &resources->kernels[level][kernel]);
+}
+
+/* An optional kernel is loaded when a stage that uses it is recorded. */
 static pf_status load_kernels(pf_resources *resources, const pf_plan *plan, int level)
 {
-    for (pf_kernel_id id = 0; id < PF_KERNEL_COUNT; id++) {
-        const pf_kernel_entry entry =
-            pf_kernel_describe(id, &plan->levels[level].structure, pf_best_instruction_set());
-        const pf_kernel_request request = {entry.name,    entry.file, entry.variant,
-                                           entry.threads, entry.host, entry.host_grain};
-        PF_TRY(pf_queue_load(resources->queue, &request, &resources->kernels[level][id]));
-    }
+    for (pf_kernel_id id = 0; id < PF_FIRST_OPTIONAL_KERNEL; id++)
+        PF_TRY(pf_resources_load(resources, plan, level, id));
     return PF_OK;
 }
 
@@ -48,20 +56,40 @@ static pf_status allocate_copies(pf_resources *resources, const pf_plan *plan)
     return PF_OK;
 }
 
-/* Records `steps` steps from a phase on. */
-static pf_status record(pf_resources *resources, const pf_plan *plan, int phase, int64_t steps,
+typedef PF_LIST(pf_launch) launch_list;
+
+static pf_status bind_stages(pf_resources *resources, const pf_plan *plan, const pf_stages *stages,
+                             launch_list *launches)
+{
+    for (size_t k = 0; k < stages->count; k++) {
+        const pf_stage *stage = &stages->items[k];
+        PF_TRY(pf_resources_load(resources, plan, stage->level, stage->kernel));
+        PF_TRY(PF_APPEND(launches, pf_stage_launch(resources, plan, stage)));
+    }
+    return PF_OK;
+}
+
+/* Records a program of these stages, unless there are none. */
+static pf_status record(pf_resources *resources, const pf_plan *plan, const pf_stages *stages,
                         const pf_program **program)
 {
-    PF_LIST(pf_launch) launches = {0};
-    pf_status status = PF_OK;
-    for (int64_t step = 0; step < steps; step++) {
-        const pf_phase *part = &plan->schedule.phases[(phase + step) % PF_PHASE_COUNT];
-        for (size_t k = 0; k < part->stages.count && status == PF_OK; k++)
-            status = PF_APPEND(&launches, pf_stage_launch(resources, plan, &part->stages.items[k]));
-    }
-    if (status == PF_OK)
+    launch_list launches = {0};
+    pf_status status = bind_stages(resources, plan, stages, &launches);
+    if (status == PF_OK && launches.count > 0)
         status = pf_queue_record(resources->queue, launches.items, launches.count, program);
     pf_free(launches.items);
+    return status;
+}
+
+static pf_status record_batch(pf_resources *resources, const pf_plan *plan)
+{
+    pf_stages stages = {0};
+    pf_status status = PF_OK;
+    for (int64_t step = 0; step < resources->batch_steps && status == PF_OK; step++)
+        status = PF_EXTEND(&stages, &plan->schedule.phases[step % PF_PHASE_COUNT].stages);
+    if (status == PF_OK)
+        status = record(resources, plan, &stages, &resources->batch);
+    pf_free(stages.items);
     return status;
 }
 
@@ -69,13 +97,14 @@ static pf_status record_programs(pf_resources *resources, const pf_plan *plan)
 {
     int64_t cycle_launches = 0;
     for (int p = 0; p < PF_PHASE_COUNT; p++) {
-        PF_TRY(record(resources, plan, p, 1, &resources->phases[p]));
-        cycle_launches += (int64_t)plan->schedule.phases[p].stages.count;
+        const pf_phase *phase = &plan->schedule.phases[p];
+        PF_TRY(record(resources, plan, &phase->stages, &resources->phases[p]));
+        for (int k = 0; k < PF_INTERLUDE_COUNT; k++)
+            PF_TRY(record(resources, plan, &phase->interludes[k], &resources->interludes[p][k]));
+        cycle_launches += (int64_t)phase->stages.count;
     }
     resources->batch_steps = PF_PHASE_COUNT * (BATCH_LAUNCHES / cycle_launches);
-    if (resources->batch_steps == 0)
-        return PF_OK;
-    return record(resources, plan, 0, resources->batch_steps, &resources->batch);
+    return record_batch(resources, plan);
 }
 
 pf_status pf_resources_acquire(pf_resources *resources, const pf_plan *plan)

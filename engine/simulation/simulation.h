@@ -12,6 +12,7 @@ typedef struct {
     void *levels[PF_MAX_LEVELS][PF_LEVEL_ARRAY_COUNT];
     const pf_kernel *kernels[PF_MAX_LEVELS][PF_KERNEL_COUNT];
     const pf_program *phases[PF_PHASE_COUNT];
+    const pf_program *interludes[PF_PHASE_COUNT][PF_INTERLUDE_COUNT]; /* NULL if empty */
     const pf_program *batch; /* whole cycles of phases, so that small cases need few replays */
     int64_t batch_steps;
 
@@ -75,6 +76,10 @@ pf_status pf_simulation_stop(pf_simulation *simulation, pf_state state, pf_statu
 
 pf_status pf_resources_acquire(pf_resources *resources, const pf_plan *plan);
 
+/* Loads an optional kernel, unless it is there. */
+pf_status pf_resources_load(pf_resources *resources, const pf_plan *plan, int level,
+                            pf_kernel_id kernel);
+
 /* Enqueues the reset of every array but the tables. */
 pf_status pf_resources_reset(const pf_resources *resources, const pf_plan *plan);
 
@@ -82,6 +87,10 @@ pf_status pf_resources_reset(const pf_resources *resources, const pf_plan *plan)
 
 pf_launch pf_stage_launch(const pf_resources *resources, const pf_plan *plan,
                           const pf_stage *stage);
+
+/* Of a field's values, or its statistics, while the level's state is in buffer `state`. */
+void *pf_field_address(const pf_resources *resources, const pf_plan *plan, const pf_field *field,
+                       int level, int state);
 
 /* ---- faults.c ---- */
 

@@ -21,6 +21,33 @@ static pf_status enqueue_steps(pf_simulation *simulation, int64_t steps)
     return PF_OK;
 }
 
+/* The first step after `step` that an interlude follows. */
+static int64_t next_due(pf_rhythm rhythm, int64_t step)
+{
+    const int64_t earliest = step < rhythm.from ? rhythm.from : step + 1;
+    return rhythm.every > 0 ? (earliest + rhythm.every - 1) / rhythm.every * rhythm.every
+                            : INT64_MAX;
+}
+
+static pf_status enqueue_with_interludes(pf_simulation *simulation, int64_t step, int64_t end)
+{
+    const pf_resources *resources = &simulation->resources;
+    const pf_rhythm *rhythms = simulation->plan->schedule.rhythms;
+    while (step < end) {
+        int64_t stop = end;
+        for (int k = 0; k < PF_INTERLUDE_COUNT; k++)
+            stop = next_due(rhythms[k], step) < stop ? next_due(rhythms[k], step) : stop;
+        PF_TRY(enqueue_steps(simulation, stop - step));
+        for (int k = 0; k < PF_INTERLUDE_COUNT; k++) {
+            const pf_program *program = resources->interludes[simulation->phase][k];
+            if (program && next_due(rhythms[k], step) == stop)
+                PF_TRY(pf_queue_replay(resources->queue, program));
+        }
+        step = stop;
+    }
+    return PF_OK;
+}
+
 /* Steps until the end, or until the ring of samples is full, and fetches the new rows. */
 static pf_status enqueue_lap(pf_simulation *simulation, int64_t *step, int64_t end)
 {
@@ -30,7 +57,7 @@ static pf_status enqueue_lap(pf_simulation *simulation, int64_t *step, int64_t e
     const int64_t room = plan->sample_rows - row;
     const int64_t stop =
         samples_until(plan, end) - before > room ? (before + room) * plan->info.sample_every : end;
-    PF_TRY(enqueue_steps(simulation, stop - *step));
+    PF_TRY(enqueue_with_interludes(simulation, *step, stop));
     *step = stop;
 
     const int64_t rows = samples_until(plan, stop) - before;

@@ -42,8 +42,11 @@ static void compile(pf_kernel_id kernel, const pf_structure *structure)
 static void list_kernels_compile(void **state)
 {
     (void)state;
-    for (int number = 0; pf_lattice_at(number); number++)
-        compile(PF_KERNEL_BOUNDARY, &(pf_structure){pf_lattice_at(number), 0, {1, 1, 1}});
+    for (int number = 0; pf_lattice_at(number); number++) {
+        const pf_structure structure = {pf_lattice_at(number), 0, {1, 1, 1}};
+        compile(PF_KERNEL_BOUNDARY, &structure);
+        compile(PF_KERNEL_FLOW, &structure);
+    }
 }
 
 /* The default shapes, small ones, and ones that are no power of two. */

@@ -1,0 +1,142 @@
+#include "io/fields/rows.h"
+
+enum { MOST_ROWS = 1 << 18, GRAIN_ROWS = 1 << 12 };
+
+typedef struct {
+    const pf_field *field;
+    const pf_file_layout *layout;
+    const pf_file *file;
+    const uint64_t *offsets;
+    pf_hdf5_shape row_shape;
+    PF_LIST(unsigned char) buffer;
+    double filling[3]; /* for solid cells that touch no fluid */
+
+    /* Of the rows being packed. */
+    const pf_field_tile *tile;
+    const pf_file_box *boxes;
+    int64_t first_row;
+} packing;
+
+pf_hdf5_shape pf_field_dataset_shape(const pf_field *field, int64_t rows)
+{
+    const pf_hdf5_type type = field->offset != 0 ? PF_HDF5_DOUBLE : PF_HDF5_FLOAT;
+    return field->info.components == 1 ? PF_HDF5_ARRAY(type, (uint64_t)rows)
+                                       : PF_HDF5_ARRAY(type, (uint64_t)rows, 3);
+}
+
+/* Over the fluid cells of a box within the tile. */
+static double fluid_mean(const pf_field_tile *tile, const pf_box *box, int component,
+                         double otherwise)
+{
+    const double *values = tile->values + component * pf_box_cells(&tile->box);
+    double sum = 0;
+    int count = 0;
+    for (int64_t row = 0; row < box->size[1] * box->size[2]; row++) {
+        const int64_t first = pf_box_index(&tile->box, pf_box_row(box, row));
+        for (int64_t i = first; i < first + box->size[0]; i++) {
+            if (tile->marks[i] == PF_MARK_FLUID) {
+                sum += values[i];
+                count++;
+            }
+        }
+    }
+    return count > 0 ? sum / count : otherwise;
+}
+
+/* NaN would spread through interpolation, and a pressure of zero would stretch the colour range. */
+static double solid_value(const packing *job, int64_t index, int component)
+{
+    if (job->field->kind == PF_FIELD_SOLID)
+        return 1;
+    if (!job->field->continues)
+        return 0;
+    const pf_cell cell = pf_box_cell(&job->tile->box, index);
+    const pf_box around = {{cell.at[0] - 1, cell.at[1] - 1, cell.at[2] - 1}, {3, 3, 3}};
+    const pf_box within = pf_box_overlap(&around, &job->tile->box);
+    return fluid_mean(job->tile, &within, component, job->filling[component]);
+}
+
+/* Packs `length` rows from the tile's cells `index`, `index + stride`, ... */
+static void pack_line(const packing *job, int64_t row, int64_t length, int64_t index, int stride)
+{
+    const pf_field_tile *tile = job->tile;
+    const int columns = tile->components == 1 ? 1 : 3;
+    const int64_t cells = pf_box_cells(&tile->box);
+    void *buffer = job->buffer.items;
+    for (int64_t i = row; i < row + length; i++, index += stride) {
+        for (int c = 0; c < columns; c++) {
+            double value = 0;
+            if (c < tile->components)
+                value = tile->marks[index] == PF_MARK_SOLID ? solid_value(job, index, c)
+                                                            : tile->values[c * cells + index];
+            if (job->row_shape.type == PF_HDF5_DOUBLE)
+                ((double *)buffer)[i * columns + c] = value;
+            else
+                ((float *)buffer)[i * columns + c] = (float)value;
+        }
+    }
+}
+
+static void pack_rows(const void *context, int64_t first, int64_t end)
+{
+    const packing *job = context;
+    const int flat_axis = job->layout->flat_axis;
+    const pf_file_box *box = job->boxes;
+    while (first < end) {
+        while (job->first_row + first >= box->first + pf_box_cells(&box->shown))
+            box++;
+        const int64_t within = job->first_row + first - box->first;
+        pf_cell cell = pf_box_cell(&box->shown, within);
+        for (int a = 0; a < 3; a++)
+            cell.at[a] = (int32_t)(box->cells.min[a] +
+                                   (a == flat_axis ? 0 : cell.at[a] - box->shown.min[a]));
+        const int64_t left = box->shown.size[0] - within % box->shown.size[0];
+        const int64_t length = left < end - first ? left : end - first;
+        pack_line(job, first, length, pf_box_index(&job->tile->box, cell), flat_axis != 0);
+        first += length;
+    }
+}
+
+static pf_status write_tile(const pf_field_tile *tile, pf_pool *pool, void *context)
+{
+    packing *job = context;
+    const pf_file_level *level = &job->layout->levels[tile->level];
+    const int64_t number = pf_numbering_find(&level->tiles, tile->place);
+    if (level->starts[number] == level->starts[number + 1])
+        return PF_OK;
+    const pf_file_box *last = &level->boxes.items[level->starts[number + 1] - 1];
+    const int64_t end = last->first + pf_box_cells(&last->shown);
+    job->tile = tile;
+    job->boxes = &level->boxes.items[level->starts[number]];
+    if (job->field->continues &&
+        memchr(tile->marks, PF_MARK_SOLID, (size_t)pf_box_cells(&tile->box)))
+        for (int c = 0; c < tile->components; c++)
+            job->filling[c] = fluid_mean(tile, &tile->box, c, job->filling[c]);
+
+    const uint64_t row_bytes = pf_hdf5_bytes(job->row_shape);
+    for (job->first_row = job->boxes->first; job->first_row < end; job->first_row += MOST_ROWS) {
+        const int64_t rows = end - job->first_row < MOST_ROWS ? end - job->first_row : MOST_ROWS;
+        PF_TRY(PF_RESERVE(&job->buffer, (size_t)rows * row_bytes));
+        pf_pool_run(pool, rows, GRAIN_ROWS, pack_rows, job);
+        PF_TRY(pf_file_write_at(job->file,
+                                job->offsets[tile->level] + (uint64_t)job->first_row * row_bytes,
+                                job->buffer.items, (size_t)rows * row_bytes));
+    }
+    return PF_OK;
+}
+
+pf_status pf_write_field_rows(pf_field_reader *reader, const pf_field *field,
+                              const pf_file_layout *layout, const pf_file *file,
+                              const uint64_t *offsets)
+{
+    packing job = {.field = field,
+                   .layout = layout,
+                   .file = file,
+                   .offsets = offsets,
+                   .row_shape = pf_field_dataset_shape(field, 1),
+                   .filling = {field->offset, field->offset, field->offset}};
+    const pf_field_walk walk = {field, 0, layout->region, true, write_tile, &job};
+    const pf_status status = pf_walk_field(reader, &walk);
+    pf_free(job.buffer.items);
+    return status;
+}
