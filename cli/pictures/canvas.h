@@ -5,9 +5,6 @@
 #include "cli/pictures/colours.h"
 #include "runtime/base/memory.h"
 
-/* Pixels of a PNG for each CSS pixel. */
-enum { CANVAS_DENSITY = 2 };
-
 typedef struct {
     double x, y;
 } point;

@@ -74,7 +74,7 @@ static void add_line(canvas *page, const plot *view, const figure_curve *curve)
             continue;
         }
         if (group.count > 0 && group.count >= least &&
-            (least == 0 || fabs(at.x - group.kept[FIRST].at.x) > 1.0 / CANVAS_DENSITY))
+            (least == 0 || fabs(at.x - group.kept[FIRST].at.x) > 1.0 / FIGURE_PNG_DENSITY))
             bundle_draw(page, view, &group, from);
         if (group.count == 0)
             from = broken ? at : group.kept[LAST].at;
@@ -94,7 +94,7 @@ static void add_mark(canvas *page, point at, figure_mark mark)
                     [MARK_SQUARE] = {4, 4.1, 0.5},
                     [MARK_TRIANGLE] = {3, 4.6, 0},
                     [MARK_DIAMOND] = {4, 4.2, 0}};
-    for (int corner = 0; corner < polygons[mark].corners; corner++) {
+    for (int corner = 0; corner <= polygons[mark].corners; corner++) {
         const double angle = 2 * M_PI * (corner + polygons[mark].turn) / polygons[mark].corners;
         const point to = {at.x + polygons[mark].radius * sin(angle),
                           at.y - polygons[mark].radius * cos(angle)};
@@ -131,8 +131,13 @@ static pen pen_of(const figure_curve *curve, size_t place)
     return (pen){colour_of_ink(curve->ink, place), 1.4, 1, curve->line == LINE_DASHED};
 }
 
-void plot_curve(canvas *page, const plot *view, const figure_curve *curve, size_t place)
+void plot_curve(canvas *page, const plot *view, const figure_curve *curve, size_t place,
+                bool over_image)
 {
+    if (over_image && curve->mark != MARK_NONE) {
+        add_marks(page, view, curve);
+        canvas_stroke(page, (pen){COLOUR_PAPER, 2, 1, false});
+    }
     if (curve->line != LINE_NONE)
         add_line(page, view, curve);
     canvas_stroke(page, pen_of(curve, place));

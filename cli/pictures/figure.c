@@ -125,7 +125,7 @@ static void draw_plot(canvas *page, const figure_panel *panel, const layout *pla
     for (size_t item = 0; item < panel->shape_count; item++)
         plot_shapes(page, &plan->view, &panel->shapes[item], item, plan->has_image);
     for (size_t item = 0; item < panel->curve_count; item++)
-        plot_curve(page, &plan->view, &panel->curves[item], item);
+        plot_curve(page, &plan->view, &panel->curves[item], item, plan->has_image);
     guide_axes(page, &plan->view, panel);
 }
 

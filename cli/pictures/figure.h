@@ -1,6 +1,6 @@
 /* Figures, described once and drawn as SVG or as PNG. A description only points to its data and
  * texts, and zero is the default of every member. Any number may be NaN or infinite, and any text
- * may hold any bytes. Lengths on the page are CSS pixels; a PNG has two pixels for each. */
+ * may hold any bytes. Lengths on the page are CSS pixels. */
 #ifndef PF_CLI_PICTURES_FIGURE_H
 #define PF_CLI_PICTURES_FIGURE_H
 
@@ -96,6 +96,9 @@ typedef struct {
     int panel_width; /* with its labels, 240 to 2000; 640 by default */
     int plot_height; /* between the axes, 60 to 2000; 300 by default. With equal scales, the most */
 } figure;
+
+/* Pixels of a PNG for each CSS pixel. */
+enum { FIGURE_PNG_DENSITY = 2 };
 
 typedef enum { FIGURE_SVG, FIGURE_PNG } figure_format;
 

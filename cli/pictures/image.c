@@ -68,7 +68,7 @@ static mapping map_axis(const scale *range, double min, double max, int cells, d
     mapping along = {range, {fmax(shares[0], 0), fmin(shares[1], 1)}, min, max, cells, 0};
     if (isnan(shares[1]) || along.shares[0] >= along.shares[1])
         return along;
-    along.pixels = (int)ceil((along.shares[1] - along.shares[0]) * length * CANVAS_DENSITY);
+    along.pixels = (int)ceil((along.shares[1] - along.shares[0]) * length * FIGURE_PNG_DENSITY);
     if (!range->log && shares[0] > -1e-9 && shares[1] < 1 + 1e-9 && cells < along.pixels)
         along.pixels = cells;
     return along;

@@ -17,7 +17,8 @@ point plot_point(const plot *view, double x, double y);
 void plot_segment(canvas *page, const plot *view, point from, point to);
 
 /* `place` is the item's index in its list. A sample, for the legend, is centred on `at`. */
-void plot_curve(canvas *page, const plot *view, const figure_curve *curve, size_t place);
+void plot_curve(canvas *page, const plot *view, const figure_curve *curve, size_t place,
+                bool over_image);
 void plot_curve_sample(canvas *page, point at, const figure_curve *curve, size_t place);
 void plot_shapes(canvas *page, const plot *view, const figure_shapes *shapes, size_t place,
                  bool over_image);

@@ -19,7 +19,7 @@ static stretch stretch_over(double a, double b, double margin, int limit)
 
 static point in_pixels(point at)
 {
-    return (point){at.x * CANVAS_DENSITY, at.y * CANVAS_DENSITY};
+    return (point){at.x * FIGURE_PNG_DENSITY, at.y * FIGURE_PNG_DENSITY};
 }
 
 static point between(point from, point to, double share)
@@ -68,8 +68,8 @@ static void cover_segment(canvas *page, point from, point to, double radius)
 /* `phase` is the length drawn since the latest dash began. */
 static void cover_dashes(canvas *page, point from, point to, double radius, double *phase)
 {
-    const double dash = DASH_LENGTH * CANVAS_DENSITY;
-    const double period = (DASH_LENGTH + DASH_GAP) * CANVAS_DENSITY;
+    const double dash = DASH_LENGTH * FIGURE_PNG_DENSITY;
+    const double period = (DASH_LENGTH + DASH_GAP) * FIGURE_PNG_DENSITY;
     const double length = hypot(to.x - from.x, to.y - from.y);
     for (int index = 0; length > 0 && index * period - *phase < length; index++) {
         const double start = index * period - *phase;
@@ -120,7 +120,7 @@ static void blend_coverage(canvas *page, colour paint, double opacity, double ma
 
 static void stroke(canvas *page, pen line)
 {
-    const double radius = line.width * CANVAS_DENSITY / 2;
+    const double radius = line.width * FIGURE_PNG_DENSITY / 2;
     const path_point *points = page->path.items;
     double phase = 0;
     for (size_t index = 1; index < page->path.count; index++) {
@@ -203,7 +203,7 @@ void canvas_open_png(canvas *page, FILE *stream, int width, int height)
     static const canvas_calls calls = {stroke, fill, write_text, paint_image, finish};
     *page = (canvas){.calls = &calls,
                      .stream = stream,
-                     .sheet = {NULL, width * CANVAS_DENSITY, height * CANVAS_DENSITY}};
+                     .sheet = {NULL, width * FIGURE_PNG_DENSITY, height * FIGURE_PNG_DENSITY}};
     const size_t pixels = (size_t)page->sheet.columns * (size_t)page->sheet.rows;
     if (PF_NEW(page->sheet.pixels, pixels) == PF_OK && PF_NEW(page->coverage, pixels) == PF_OK)
         memset(page->sheet.pixels, COLOUR_PAPER.red, pixels * sizeof(colour));

@@ -202,6 +202,12 @@ PF_API const char *pf_plan_probe_name(const pf_plan *plan, int index);
 PF_API const char *pf_plan_warning(const pf_plan *plan, int index);
 PF_API const char *pf_plan_note(const pf_plan *plan, int index);
 
+/* The smallest box around a body's shape, which may reach past the domain. `inverted` says that the
+ * fluid is inside the shape. */
+PF_API pf_status pf_plan_body_bounds(const pf_plan *plan, int index, double min[3], double max[3],
+                                     bool *inverted);
+PF_API pf_status pf_plan_probe_position(const pf_plan *plan, int index, double at[3]);
+
 /* A direction's velocity and weight. Direction 0 rests; (1, 2), (3, 4), ... are opposite pairs. */
 PF_API pf_status pf_plan_direction(const pf_plan *plan, int direction, int velocity[3],
                                    double *weight);

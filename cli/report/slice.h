@@ -1,0 +1,48 @@
+/* A rectangle of the flow as a figure's panel: one field, with the bodies, the patches' edges and
+ * the probes. */
+#ifndef PF_CLI_REPORT_SLICE_H
+#define PF_CLI_REPORT_SLICE_H
+
+#include "cli/pictures/figure.h"
+#include "cli/pictures/text.h"
+#include "runtime/base/memory.h"
+
+#include <patchflow/fields.h>
+
+enum { MAGNITUDE = -1, MOST_SHOWN_PROBES = 256 };
+
+typedef PF_LIST(figure_span) span_list;
+
+typedef struct {
+    pf_simulation *simulation;
+    pf_plane plane;
+    size_t pixels;
+    double *samples; /* [component][row][column], as the library gives them */
+    float *values;   /* [row][column], as `solid` */
+    uint8_t *solid;
+    span_list body_edges, patch_edges;
+    double probes[2][MOST_SHOWN_PROBES];
+    figure_shapes shapes[2];
+    figure_curve marks;
+    wording label;
+    figure_panel panel; /* points into the slice, which therefore must not move */
+} slice;
+
+/* The axis along a plane's columns (0) or rows (1). */
+int plane_axis(int normal, int direction);
+
+/* "z = 0.2 m". */
+wording plane_name(const pf_plan *plan, const pf_plane *plane);
+
+/* A panel with the plane's axes, and nothing in it. */
+figure_panel plane_panel(const pf_plan *plan, int normal);
+
+/* Widens the rectangle to whole cells of the finest level, and takes a pixel for each of those, but
+ * no more than wanted->pixels. The slice needs releasing even if this fails. */
+pf_status slice_open(slice *cut, pf_simulation *simulation, const pf_plane *wanted);
+void slice_release(slice *cut);
+
+/* Fills the panel's image with a field's component, or its MAGNITUDE. */
+pf_status slice_show(slice *cut, const pf_field_info *field, int component);
+
+#endif
