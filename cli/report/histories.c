@@ -114,20 +114,20 @@ static void put_traces(report_page *page, const trace_set *set)
         page_remark(page, wording_of("Columns that are not drawn: %zu.", set->left_out).text);
 }
 
-static void put_series(report_page *page, FILE *series)
+static void put_series(report_page *page, FILE *file)
 {
     struct stat facts;
-    if (page_status_is(page, "stopped") && fstat(fileno(series), &facts) == 0 &&
+    if (page_status_is(page, "stopped") && fstat(fileno(file), &facts) == 0 &&
         facts.st_size > most_bytes_at_a_stop) {
         page_remark(page, SERIES_FILE " is large, so it is drawn only when the run ends.");
         return;
     }
     trace_set set;
-    if (traces_read(&set, page->plan, series) != PF_OK)
+    if (traces_read(&set, page->plan, file) != PF_OK)
         page->out_of_memory = true;
     else
         put_traces(page, &set);
-    if (ferror(series))
+    if (ferror(file))
         page_remark(page, SERIES_FILE " could not be read to its end.");
     traces_release(&set);
 }
@@ -136,14 +136,13 @@ void section_histories(report_page *page)
 {
     char path[PATH_MAX];
     errno = ENAMETOOLONG;
-    FILE *series =
-        pf_path_join(path, page->folder, SERIES_FILE) == PF_OK ? fopen(path, "re") : NULL;
+    FILE *file = pf_path_join(path, page->folder, SERIES_FILE) == PF_OK ? fopen(path, "re") : NULL;
     const int reason = errno;
     page_put(page, "<h2>Histories</h2>\n");
-    if (series == NULL) {
+    if (file == NULL) {
         page_remark(page, wording_of(SERIES_FILE " cannot be read: %s.", strerror(reason)).text);
         return;
     }
-    put_series(page, series);
-    (void)fclose(series);
+    put_series(page, file);
+    (void)fclose(file);
 }
