@@ -1,9 +1,11 @@
 # Each tests/**/test_*.c is a program, a target and a test of that name. Exit code 77 skips it.
+# Each tests/**/test_*.py is a test too.
 #
 #   Label       Tests               Why they stand apart
 #   long        test_long_*.c       too long for CI
 #   gpu         test_gpu_*.c        skipped without a GPU
 #   validation  tests/validation/   use every core; left out of sanitizer builds
+#   python      test_*.py           need VTK or h5py; left out of sanitizer builds
 #   install     tests/install/      build other projects; left out of sanitizer builds
 
 pkg_check_modules(PATCHFLOW_CMOCKA REQUIRED IMPORTED_TARGET cmocka)
@@ -68,6 +70,19 @@ foreach(source IN LISTS test_sources)
   endif()
   patchflow_add_test(${name} LABELS ${labels} COMMAND ${name})
 endforeach()
+
+# tools/test makes the environment that is looked for first. A script finds the command and the
+# shared library through PF_COMMAND and PF_LIBRARY.
+find_program(python python3 HINTS "${PROJECT_SOURCE_DIR}/build/python/bin" NO_CACHE)
+file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS test_*.py)
+if(NOT PATCHFLOW_SANITIZE AND (python OR PATCHFLOW_NO_SKIPS))
+  foreach(script IN LISTS python_tests)
+    get_filename_component(name "${script}" NAME_WE)
+    patchflow_add_test(${name} LABELS python COMMAND "${python}" -B "${script}")
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+      "PF_COMMAND=${PROJECT_BINARY_DIR}/patchflow" "PF_LIBRARY=$<TARGET_FILE:patchflow_shared>")
+  endforeach()
+endif()
 
 # The library declares the CUDA calls that it uses. This test holds them to the real headers.
 find_path(PATCHFLOW_CUDA_INCLUDE nvrtc.h

@@ -2,6 +2,7 @@
 # Finds or installs what the build needs. Sourced, in the repository root, by the other scripts.
 
 readonly conda_prefix=$PWD/build/conda
+readonly python_prefix=$PWD/build/python
 
 # Use, what shows that it is there, Debian's packages, conda-forge's packages.
 readonly requirements='
@@ -25,7 +26,7 @@ lint  | command -v clang-format         | clang-format   | clang-format
 lint  | command -v clang-tidy           | clang-tidy     | clang-tools
 lint  | command -v shellcheck           | shellcheck     | shellcheck
 fuzz  | has_libfuzzer                   | clang libclang-rt-dev | clang compiler-rt
-pip   | python3 -m pip --version        | python3-pip    | pip
+python | has_python                     | python3-venv   | python>=3.10
 '
 
 fail() {
@@ -42,6 +43,10 @@ has_cmake() {
     local version
     version=$(cmake --version) || return
     printf '%s\n' 'cmake version 3.21' "${version%%$'\n'*}" | sort --version-sort --check=quiet
+}
+
+has_python() {
+    python3 -c 'import ensurepip, sys, venv; sys.exit(sys.version_info < (3, 10))'
 }
 
 has_libfuzzer() {
@@ -133,6 +138,26 @@ require() {
     if [[ -n $(missing_packages conda "$@") ]]; then
         install_with_conda "$@"
     fi
+}
+
+# pip_install ARGUMENT...: into an environment of our own, unless the same has been installed there.
+pip_install() {
+    local record=$python_prefix/installed
+    grep -qsxFe "$*" "$record" && return
+    echo "Installing with pip into $python_prefix: $*"
+    [[ -x $python_prefix/bin/pip ]] || python3 -m venv "$python_prefix" || return
+    "$python_prefix/bin/pip" install --quiet --disable-pip-version-check --no-compile \
+        --only-binary :all: "$@" && echo "$*" >>"$record"
+}
+
+# VTK's readers need none of the plotting packages that it depends on.
+provide_python_readers() {
+    pip_install numpy h5py && pip_install --no-deps 'vtk>=9.2'
+}
+
+# Later releases bring new rules. NumPy is here for its types.
+provide_python_linters() {
+    pip_install numpy 'ruff==0.17.*' 'mypy==2.5.*'
 }
 
 # configure FOLDER [CMAKE_ARGUMENT]...: a folder that is already there keeps its generator.

@@ -40,7 +40,7 @@ stand_in mamba 'echo "$*" >>conda.log; mkdir -p "$5/conda-meta"
 for package in "${@:9}"; do touch "$5/conda-meta/${package%%>*}-1.json"; done'
 require start
 require start
-grep -e '^create .*--channel conda-forge gcc .* yaml jansson jq$' conda.log
+grep -e '^create .*--channel conda-forge gcc .* yaml jansson hdf5 libpng zlib mpfr jq$' conda.log
 [[ $(wc -l <conda.log) == 1 ]] || fail "the second run installed again"
 require test
 grep -e '^install .* cmocka' conda.log
@@ -52,3 +52,13 @@ stand_in pkg-config true
 stand_in jq true
 require start
 [[ ! -e apt.log && ! -e conda.log ]] || fail "a complete machine had packages installed"
+
+# pip is asked once for each list of packages, and again after a failure.
+ln -s "$(type -P grep)" bin/
+mkdir -p build/python/bin
+stand_in pip 'echo "$*" >>pip.log; [[ -e online ]]'
+mv bin/pip build/python/bin/
+assert_refused 'numpy h5py' require 'start; provide_python_readers'
+touch online
+require 'start; provide_python_readers; provide_python_readers'
+[[ $(wc -l <pip.log) == 3 ]] || fail "pip ran $(wc -l <pip.log) times instead of 3"

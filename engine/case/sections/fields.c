@@ -2,7 +2,7 @@
  * names, since it has the table of fields. */
 #include "engine/case/sections.h"
 
-enum { DEFAULT_WIDTH = 1280, LEAST_WIDTH = 16, MOST_WIDTH = 8192 };
+enum { DEFAULT_WIDTH = 1280, LEAST_WIDTH = 480, MOST_WIDTH = 4000 };
 
 static const char *const components[] = {"x", "y", "z", "magnitude", NULL};
 
