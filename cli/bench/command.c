@@ -1,4 +1,5 @@
 /* patchflow bench: picks the cases, measures them and reports. */
+#include "cli/bench/transmission/command.h"
 #include "cli/bench/measurement.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -7,6 +8,7 @@
 #include "cli/files.h"
 #include "cli/loading.h"
 #include "cli/phrase.h"
+#include "cli/subject.h"
 #include "cli/suggestion.h"
 #include "runtime/base/memory.h"
 
@@ -160,9 +162,12 @@ int command_bench(int argc, char **argv)
         OPTIONS_DEVICE(&asked.device),
         OPTION_SET(&asked.settings),
         {0}};
+    if (subject_is_named("transmission", options, argc, argv))
+        return command_bench_transmission(argc, argv);
     int code = EXIT_DONE;
     if (!options_parse("Times standard cases beside a copy on the same device. A case whose result "
-                       "is wrong is\nnot timed, and gives exit 1.",
+                       "is wrong is\nnot timed, and gives exit 1. See also \"patchflow bench "
+                       "transmission --help\".",
                        options, argc, argv, &code))
         return code;
     if (list)
