@@ -2,11 +2,15 @@
 
 enum { THREADED_CELLS = 1 << 16, GRAIN_ROWS = 32 };
 
-static pf_status derive(pf_field_reader *reader, const pf_field *field, int level)
+/* Each kernel reads what the one before it left, on this level and on the finer one. */
+static pf_status derive(pf_field_reader *reader, int derivations, int level)
 {
     pf_simulation *simulation = reader->simulation;
     const pf_plan *plan = simulation->plan;
-    for (int *done = &reader->derivations[level]; *done < field->derivations; ++*done) {
+    if (derivations == 0 || level == plan->info.levels || plan->levels[level].info.blocks == 0)
+        return PF_OK;
+    PF_TRY(derive(reader, derivations - 1, level + 1));
+    for (int *done = &reader->derivations[level]; *done < derivations; ++*done) {
         const pf_stage stage = {.kernel = (pf_kernel_id)(PF_KERNEL_FLOW + *done),
                                 .level = level,
                                 .source = plan->schedule.phases[simulation->phase].state[level],
@@ -148,8 +152,8 @@ static pf_status do_tile(pf_field_reader *reader, const pf_field_walk *walk, pf_
                           walk->field->kind == PF_FIELD_SOLID ? 1 : (double)NAN};
     pf_pool_run(reader->pool, tile->box.size[1] * tile->box.size[2], GRAIN_ROWS, clear_rows, &job);
 
-    if (plan->levels[tile->level].info.blocks > 0 && !pf_box_is_empty(&active)) {
-        PF_TRY(derive(reader, walk->field, tile->level));
+    if (!pf_box_is_empty(&active)) {
+        PF_TRY(derive(reader, walk->field->derivations, tile->level));
         PF_TRY(pf_fetch_field(reader->simulation, walk->field, tile, reader->pool));
     }
     if (!pf_box_is_empty(&covered))

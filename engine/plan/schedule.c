@@ -60,7 +60,7 @@ pf_status pf_plan_write_schedule(pf_plan *plan)
         pf_phase *phase = &plan->schedule.phases[p];
         memcpy(phase->state, out.state, sizeof out.state);
         out.stages = &phase->interludes[PF_INTERLUDE_AVERAGE];
-        for (int l = 0; l < plan->spec->levels; l++)
+        for (int l = plan->spec->levels - 1; l >= 0; l--) /* vorticity reads the finer velocity */
             PF_TRY(average_level(&out, l));
         out.stages = &phase->stages;
         PF_TRY(advance(&out, 0, 0));

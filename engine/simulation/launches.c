@@ -145,9 +145,25 @@ void *pf_field_address(const pf_resources *resources, const pf_plan *plan, const
     return plane_of(own[PF_ARRAY_BUFFER_1 - state], &plan->levels[level], field->first_plane);
 }
 
+/* A finer level takes its steps in pairs, so between level-0 steps its buffers keep their roles. */
+static void bind_finer_velocity(const binding *at, pf_derive_arguments *arguments)
+{
+    const pf_stage stage = {.level = at->stage->level + 1};
+    const binding finer = {.plan = at->plan,
+                           .stage = &stage,
+                           .level = at->level + 1,
+                           .own = at->resources->levels[stage.level]};
+    const int state = at->plan->schedule.phases[0].state[stage.level];
+    arguments->finer_velocity =
+        plane_of(finer.own[PF_ARRAY_BUFFER_1 - state], finer.level, PF_VELOCITY_PLANE);
+    arguments->finer_blocks = block_tables(&finer);
+    arguments->finer_count = finer.level->info.blocks;
+}
+
 static pf_derive_arguments bind_derive(const binding *at)
 {
-    return (pf_derive_arguments){
+    const bool *periodic = at->plan->domain.nest.periodic;
+    pf_derive_arguments arguments = {
         .source = at->source,
         .density = plane_of(at->destination, at->level, PF_DENSITY_PLANE),
         .velocity = plane_of(at->destination, at->level, PF_VELOCITY_PLANE),
@@ -156,7 +172,11 @@ static pf_derive_arguments bind_derive(const binding *at)
         .copies = at->own[PF_ARRAY_COPIES],
         .record = at->own[PF_ARRAY_RECORD],
         .clock = at->stage->on_request ? NULL : at->shared[PF_ARRAY_CLOCK],
-        .copy_count = (int64_t)at->level->tables.routes.copies.count};
+        .copy_count = (int64_t)at->level->tables.routes.copies.count,
+        .periodic_axes = periodic[0] | periodic[1] << 1 | periodic[2] << 2};
+    if (at->stage->level + 1 < at->plan->info.levels)
+        bind_finer_velocity(at, &arguments);
+    return arguments;
 }
 
 static pf_average_arguments bind_average(const binding *at)

@@ -10,12 +10,19 @@ PF_INLINE int pf_cells_per_block(const pf_block_tables *blocks)
     return blocks->shape[0] * blocks->shape[1] * blocks->shape[2];
 }
 
+PF_INLINE uint32_t pf_word_of(const pf_block_tables *blocks, int64_t block, int cell)
+{
+    const int64_t set = blocks->word_sets[block];
+    return set < 0 ? 0 : blocks->words[set * pf_cells_per_block(blocks) + cell];
+}
+
 PF_INLINE int pf_vorticity_components(const pf_lattice *lattice)
 {
     return lattice->dimensions == 2 ? 1 : 3;
 }
 
-/* The flow kernel fills `density` and `velocity`, from which the other fills `vorticity`. */
+/* The flow kernel fills `density` and `velocity`, from which the other fills `vorticity`.
+ * That needs the finer level's velocity too. */
 typedef struct {
     const pf_stored *source;
     float *density; /* less 1 */
@@ -26,6 +33,10 @@ typedef struct {
     const pf_level_record *record;
     const pf_clock *clock; /* NULL to run after a fault too */
     int64_t copy_count;
+    const float *finer_velocity;
+    pf_block_tables finer_blocks;
+    int64_t finer_count;   /* of blocks; 0 on the finest level */
+    int32_t periodic_axes; /* a bit each */
 } pf_derive_arguments;
 
 /* A cell's statistics are its count of samples, each component's mean, and each component's sum of

@@ -1,5 +1,6 @@
 /* The GPU's kernels of fields: a thread takes a cell. The variant defines PF_LATTICE. */
 #include "kernels_src/fields/cells.h"
+#include "kernels_src/fields/vorticity.h"
 
 /* False for a thread that has nothing to do. */
 PF_INLINE bool find_cell(const pf_block_tables *blocks, const pf_clock *clock, pf_address *at)

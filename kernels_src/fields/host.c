@@ -1,6 +1,7 @@
 #include "kernels_src/fields/host.h"
 
 #include "kernels_src/fields/cells.h"
+#include "kernels_src/fields/vorticity.h"
 #include "kernels_src/targets.h"
 
 /* The cells first <= c < end of one block. */

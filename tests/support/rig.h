@@ -7,12 +7,13 @@
 #include <patchflow/mock.h>
 
 /* Two levels, with an inlet, an outlet, a body "b", a probe "p" and a sample every other step. */
-#define SMALL_TUNNEL                                                                               \
+#define SMALL_TUNNEL TUNNEL_FLOW "output: {sample_every_steps: 2}\n"
+#define TUNNEL_FLOW                                                                                \
     "units: lattice\ndomain: {size: [20, 14]}\nfluid: {viscosity: 0.05}\n"                         \
     "faces: {x_min: {type: inlet, velocity: [0.03, 0]}, x_max: outlet}\n"                          \
     "bodies: [{name: b, shape: circle, center: [8.2, 7.1], radius: 2}]\n"                          \
     "refine: [{level: 1, around: b, distance: 2}]\nprobes: [{name: p, at: [16, 7]}]\n"             \
-    "initial: {velocity: ['0.01*sin(y/3)', 0]}\noutput: {sample_every_steps: 2}\n"
+    "initial: {velocity: ['0.01*sin(y/3)', 0]}\n"
 
 /* A scale for that inlet which empties the cells beside it in one step. */
 #define RUINOUS_SCALE (-1e6)
