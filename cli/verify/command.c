@@ -1,15 +1,14 @@
 /* patchflow verify: picks the cases and the devices for the gate. */
+#include "cli/verify/transmission/command.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/device.h"
 #include "cli/loading.h"
+#include "cli/subject.h"
 #include "cli/verify/cases.h"
+#include "cli/verify/devices.h"
 #include "cli/verify/gate.h"
 #include "runtime/base/memory.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -22,21 +21,9 @@ typedef struct {
 } request;
 
 typedef struct {
-    trial_setup setup;
+    trial_devices on;
     PF_LIST(gate_case) cases;
-    char no_gpu_reason[PF_MESSAGE_SIZE];
 } selection;
-
-static int read_seed(const char *text, uint32_t *seed)
-{
-    char *end = NULL;
-    const unsigned long long value = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)text[0]) || *end != '\0' || value > UINT32_MAX)
-        return EXIT_FAIL(EXIT_BAD_INPUT, "--seed %s: expected a whole number from 0 to %lu", text,
-                         (unsigned long)UINT32_MAX);
-    *seed = (uint32_t)value;
-    return EXIT_DONE;
-}
 
 static int choose_own_cases(selection *chosen, bool big)
 {
@@ -63,35 +50,18 @@ static int choose_cases(selection *chosen, const request *asked)
     return load_case(&chosen->cases.items[0].description, asked->path, &asked->settings);
 }
 
-/* The CPU always runs, and comes first. */
-static int choose_devices(selection *chosen, const device_choice *choice)
-{
-    trial_setup *setup = &chosen->setup;
-    setup->device_count = 1;
-    EXIT_TRY(device_open(&setup->devices[0], choice));
-    if (device_is_mock(setup->devices[0]))
-        (void)snprintf(chosen->no_gpu_reason, sizeof chosen->no_gpu_reason,
-                       "--device names the mock, which runs the CPU's kernels");
-    if (pf_device_describe(setup->devices[0])->is_gpu || device_is_mock(setup->devices[0])) {
-        setup->devices[setup->device_count++] = setup->devices[0];
-        return exit_code_of(pf_device_open(&setup->devices[0], "cpu"));
-    }
-    int gpus = 0;
-    const bool none_visible =
-        strcasecmp(choice->name, "auto") == 0 && pf_device_count_gpus(&gpus) == PF_OK && gpus == 0;
-    (void)snprintf(chosen->no_gpu_reason, sizeof chosen->no_gpu_reason, "%s",
-                   none_visible ? pf_last_error() : "--device names the CPU");
-    return EXIT_DONE;
-}
-
 static int choose_and_judge(selection *chosen, const request *asked)
 {
-    EXIT_TRY(read_seed(asked->seed, &chosen->setup.seed));
+    EXIT_TRY(devices_read_seed(&chosen->on, asked->seed));
     EXIT_TRY(choose_cases(chosen, asked));
-    EXIT_TRY(choose_devices(chosen, &asked->device));
-    return gate_judge(&chosen->setup, chosen->cases.items, (int)chosen->cases.count,
-                      chosen->no_gpu_reason[0] != '\0' ? chosen->no_gpu_reason : NULL,
-                      asked->folder);
+    EXIT_TRY(devices_open(&chosen->on, &asked->device));
+    return gate_judge(&(gate_request){.setup = &chosen->on.setup,
+                                      .cases = chosen->cases.items,
+                                      .count = (int)chosen->cases.count,
+                                      .with_operator = asked->path == NULL,
+                                      .no_gpu_reason = devices_no_gpu_reason(&chosen->on),
+                                      .case_path = asked->path,
+                                      .folder = asked->folder});
 }
 
 int command_verify(int argc, char **argv)
@@ -102,18 +72,16 @@ int command_verify(int argc, char **argv)
          .help = "a case file, in place of the built-in cases",
          .text = &asked.path},
         {.name = "--big", .help = "add larger built-in cases", .flag = &asked.big},
-        OPTIONS_DEVICE_WITH_HELP(&asked.device,
-                                 "auto (the default), cuda or cuda:N; cpu and mock skip the GPU"),
-        {.name = "--seed",
-         .value = "N",
-         .help = "picks the input; 1 by default",
-         .text = &asked.seed},
+        OPTIONS_TRIAL(&asked.device, &asked.seed),
         {.name = "--out", .value = "DIR", .help = "write DIR/verify.json", .text = &asked.folder},
         OPTION_SET(&asked.settings),
         {0}};
+    if (subject_is_named("transmission", options, argc, argv))
+        return command_verify_transmission(argc, argv);
     int code = EXIT_DONE;
     if (!options_parse("Gives one seeded input to an FP64 reference, the CPU and the GPU, and "
-                       "compares them.\nEnds with ACCEPT (exit 0) or REJECT (exit 1).",
+                       "compares them.\nEnds with ACCEPT (exit 0) or REJECT (exit 1). See also "
+                       "\"patchflow verify transmission --help\".",
                        options, argc, argv, &code))
         return code;
     selection chosen = {0};
@@ -121,7 +89,6 @@ int command_verify(int argc, char **argv)
     for (size_t index = 0; index < chosen.cases.count; index++)
         pf_case_destroy(chosen.cases.items[index].description);
     pf_free(chosen.cases.items);
-    for (int device = 0; device < chosen.setup.device_count; device++)
-        pf_device_destroy(chosen.setup.devices[device]);
+    devices_close(&chosen.on);
     return code;
 }

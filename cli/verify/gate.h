@@ -9,9 +9,17 @@ typedef struct {
     pf_case *description;
 } gate_case;
 
-/* Prints the report, writes verify.json unless `folder` is NULL, and returns an exit code.
- * `no_gpu_reason` is NULL unless the GPU is skipped. */
-int gate_judge(const trial_setup *setup, const gate_case *cases, int count,
-               const char *no_gpu_reason, const char *folder);
+typedef struct {
+    const trial_setup *setup;
+    const gate_case *cases;
+    int count;
+    bool with_operator;        /* the transmission operator is judged too */
+    const char *no_gpu_reason; /* NULL unless the GPU is skipped */
+    const char *case_path;     /* NULL for built-in cases */
+    const char *folder;        /* for verify.json, or NULL */
+} gate_request;
+
+/* Prints the report and returns an exit code. */
+int gate_judge(const gate_request *asked);
 
 #endif

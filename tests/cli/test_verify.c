@@ -54,7 +54,8 @@ static int verdict_with(void (*tamper)(oracle_flow *flow), const char *name)
     gate_case chosen = {.name = name};
     assert_ok(pf_case_parse(&chosen.description, own->text, name));
     assert_ok(pf_device_open(&setup.devices[0], "cpu"));
-    const int code = gate_judge(&setup, &chosen, 1, "a test", NULL);
+    const int code = gate_judge(
+        &(gate_request){.setup = &setup, .cases = &chosen, .count = 1, .no_gpu_reason = "a test"});
     pf_device_destroy(setup.devices[0]);
     pf_case_destroy(chosen.description);
     return code;

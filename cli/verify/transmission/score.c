@@ -26,7 +26,7 @@ void score_add(score *sum, const specimen *one)
     sum->wrong += !one->verdict.holds;
 }
 
-static void merge(score *sum, const score *part)
+void score_merge(score *sum, const score *part)
 {
     if (part->judged > 0)
         keep_extremes(sum, &part->worst, &part->hardest);
@@ -71,7 +71,7 @@ void score_job(score scores[ORACLE_QUANTITIES], pf_pool *pool, const job *work, 
     pf_pool_run(pool, SLICES, 1, score_slices, &(scoring){work, inputs, results, slices});
     for (int slice = 0; slice < SLICES; slice++)
         for (int quantity = 0; quantity < ORACLE_QUANTITIES; quantity++)
-            merge(&scores[quantity], &slices[slice][quantity]);
+            score_merge(&scores[quantity], &slices[slice][quantity]);
     if (work->quantities & ONLY(ORACLE_BEAM_GRADIENT) && job_sums(work, ORACLE_BEAM_GRADIENT)) {
         specimen total = {.pixel = block_pixel(inputs, work, 0),
                           .result = *array_at(results, ORACLE_BEAM_GRADIENT)};

@@ -19,6 +19,7 @@ typedef struct {
 } score;
 
 void score_add(score *sum, const specimen *one);
+void score_merge(score *sum, const score *part);
 
 /* The threads that may call the oracle: as many as the CPU device has. */
 pf_status score_create_pool(pf_pool **pool, const pf_device *device);

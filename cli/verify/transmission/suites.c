@@ -148,9 +148,9 @@ static float nth_float(int64_t index)
 static oracle_pixel exhaustive_depth(int64_t index)
 {
     const float depth = nth_float(index);
-    const bool has_brink = depth > 0.5F && depth < 192.6F;
-    const float beam = has_brink ? (float)(0x1p-150 * exp((double)depth)) : 1e30F;
-    return (oracle_pixel){{depth, beam}};
+    const bool has_brink = depth > 0.5F && depth < 193;
+    const double beam = has_brink ? fmin(0x1p-150 * exp((double)depth), (double)FLT_MAX) : 1e30;
+    return (oracle_pixel){{depth, (float)beam}};
 }
 
 oracle_pixel suite_pixel(suite_id id, const suite_settings *settings, int64_t index)
