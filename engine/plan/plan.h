@@ -61,6 +61,9 @@ pf_status pf_plan_review_bodies(pf_plan *plan);
 pf_status pf_plan_review_faces(pf_plan *plan);
 pf_status pf_plan_review_numbers(pf_plan *plan);
 
+/* Needs no plan, so it also serves for a checkpoint's case. */
+void pf_fill_level_record(const pf_spec *spec, int index, pf_level_record *record);
+
 pf_status pf_remark(pf_remarks *remarks, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 

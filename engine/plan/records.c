@@ -3,18 +3,22 @@
 
 enum { SAMPLE_RING_VALUES = 1 << 15, LEAST_SAMPLE_ROWS = 16 };
 
-static void fill_level_record(const pf_spec *spec, int index, pf_level_plan *level)
+static double tau_of(const pf_spec *spec, int index)
+{
+    return 0.5 + 3 * spec->viscosity * (spec->time_step / spec->cell) /
+                     (spec->cell * pf_level_scale(index));
+}
+
+void pf_fill_level_record(const pf_spec *spec, int index, pf_level_record *record)
 {
     const double scale = pf_level_scale(index);
     const double to_speed = spec->time_step / spec->cell;
-    pf_level_record *record = &level->record;
     *record = (pf_level_record){.refinement = scale,
                                 .cell = spec->cell * scale,
                                 .time_step = spec->time_step * scale,
                                 .to_lattice_speed = to_speed,
                                 .to_lattice_pressure = to_speed * to_speed / spec->density};
-    level->info.tau = 0.5 + 3 * spec->viscosity * to_speed / record->cell;
-    record->fluid.omega = (float)(1 / level->info.tau);
+    record->fluid.omega = (float)(1 / tau_of(spec, index));
     record->fluid.compressible = spec->incompressible ? 0 : 1;
     for (int a = 0; a < 3; a++) {
         record->fluid.acceleration[a] =
@@ -97,8 +101,10 @@ static double closed_volume(const pf_plan *plan)
 pf_status pf_plan_fill_records(pf_plan *plan)
 {
     const pf_spec *spec = plan->spec;
-    for (int l = 0; l < spec->levels; l++)
-        fill_level_record(spec, l, &plan->levels[l]);
+    for (int l = 0; l < spec->levels; l++) {
+        pf_fill_level_record(spec, l, &plan->levels[l].record);
+        plan->levels[l].info.tau = tau_of(spec, l);
+    }
 
     plan->surface_count = PF_FIRST_BODY + spec->body_count + 1;
     PF_TRY(PF_NEW(plan->surfaces, plan->surface_count));

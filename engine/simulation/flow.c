@@ -44,7 +44,8 @@ static pf_status read_box(pf_simulation *simulation, const void *argument)
     request wanted = *(const request *)argument;
     clear(wanted.pressure, pf_box_cells(wanted.box));
     clear(wanted.velocity, pf_box_cells(wanted.box) * simulation->plan->info.dimensions);
-    const pf_slab_walk walk = {wanted.level, *wanted.box, NULL, false, read_slab, &wanted};
+    const pf_slab_walk walk = {wanted.level, *wanted.box, PF_ARRAY_BUFFER_0,
+                               false,        read_slab,   &wanted};
     return pf_walk_slabs(simulation, &walk);
 }
 

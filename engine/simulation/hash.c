@@ -1,168 +1,182 @@
-/* The state's tree hash. Its leaves are fixed tiles in level coordinates, so blocks never show.
- *
- * A tile's leaf covers its level and position, then its populations as [direction][z][y][x] with
- * all bits set in cells that are not live. Tiles without a live cell have no leaf. The root covers,
- * level by level, the leaves by z, y and x and a leaf for each other array of the state. */
-#include "engine/simulation/slabs.h"
-#include "runtime/base/sha256.h"
+#include "engine/simulation/hash.h"
 
-static const int TILE_2D[3] = {64, 64, 1};
-static const int TILE_3D[3] = {16, 16, 16};
-enum { TILE_CELLS = 4096, TILES_PER_TASK = 4 };
+enum { BATCH_BYTES = 12 << 20 };
 
+/* Tiles pass in batches. While the pool gathers and hashes one, the sink takes the one before, so
+ * hashing adds nothing to the time of a write. */
 typedef struct {
-    int32_t key[4];
-    pf_stored values[PF_MAX_DIRECTIONS * TILE_CELLS];
-} tile_image;
+    const pf_hasher *hasher;
+    const pf_saved_array *saved;
+    pf_tile form; /* of every tile */
+    pf_digest *leaves;
 
-typedef PF_LIST(pf_digest) leaf_list;
+    int64_t first;
+    int64_t count;
+    pf_slab slab;
+    unsigned char *filling;
+    unsigned char *draining;
+    size_t draining_bytes;
+} tile_stream;
 
-typedef struct {
-    const pf_plan *plan;
-    int level;
-    const int *shape;
-    pf_numbering tiles; /* that hold active cells */
-    pf_digest *digests; /* per tile */
-    bool *has_leaf;
-
-    const pf_slab *slab;
-    pf_box positions; /* of the tiles that it overlaps */
-} level_hasher;
-
-typedef struct {
-    int directions;
-    pf_box box;
-    tile_image *image;
-    bool has_live_cell;
-} tile_copy;
-
-static void copy_run(const pf_live_run *run, void *context)
+static pf_status refuse_tile(const tile_stream *stream, const pf_tile *tile)
 {
-    tile_copy *copy = context;
-    pf_stored *to = copy->image->values + pf_box_index(&copy->box, run->first);
-    for (ptrdiff_t q = 0; q < copy->directions; q++)
-        memcpy(to + q * TILE_CELLS, run->values + q * run->stride,
-               (size_t)run->length * sizeof *to);
-    copy->has_live_cell = true;
+    const pf_box box = pf_tile_box(tile->tiling, tile->position);
+    const pf_plan *plan = stream->hasher->source.plan;
+    const pf_point corner =
+        pf_domain_center(&plan->domain, tile->tiling->level, pf_box_cell(&box, 0));
+    return PF_FAIL(PF_ERROR_DIVERGED,
+                   "the %s of level %d are not finite in the tile that starts at %s, so no "
+                   "checkpoint is written; continue from an earlier one",
+                   stream->saved->array->name, tile->tiling->level,
+                   pf_point_as_text(plan->spec, corner).text);
 }
 
-static pf_status hash_tile(const level_hasher *hasher, int64_t tile, tile_image *image)
+/* Item 0 drains, and each other item is a tile. */
+static pf_status do_item(void *context, int64_t item)
 {
-    const pf_cell position = pf_numbering_cell(&hasher->tiles, tile);
-    tile_copy copy = {.directions = hasher->plan->info.directions, .image = image};
-    image->key[0] = hasher->level;
-    for (int a = 0; a < 3; a++) {
-        image->key[a + 1] = position.at[a];
-        copy.box.min[a] = (int64_t)position.at[a] * hasher->shape[a];
-        copy.box.size[a] = hasher->shape[a];
-    }
-    const size_t bytes = (size_t)copy.directions * TILE_CELLS * sizeof(pf_stored);
-    memset(image->values, 0xff, bytes);
-    pf_slab_visit(hasher->slab, &copy.box, copy_run, &copy);
-    hasher->has_leaf[tile] = copy.has_live_cell;
-    return copy.has_live_cell ? pf_sha256(image, sizeof image->key + bytes, &hasher->digests[tile])
-                              : PF_OK;
+    const tile_stream *stream = context;
+    const pf_hasher *hasher = stream->hasher;
+    if (item == 0)
+        return hasher->sink && stream->draining_bytes > 0
+                   ? hasher->sink(hasher->context, stream->draining, stream->draining_bytes)
+                   : PF_OK;
+    const int64_t number = stream->first + item - 1;
+    pf_tile tile = stream->form;
+    tile.position = pf_numbering_cell(&tile.tiling->tiles, number);
+    tile.bytes = stream->filling + (size_t)(item - 1) * pf_tile_bytes(&tile);
+    const int64_t live_cells = pf_tile_gather(&tile, &stream->slab);
+    if (hasher->sink && stream->saved->array->role != PF_ROLE_STATISTIC &&
+        !pf_tile_is_finite(&tile, live_cells))
+        return refuse_tile(stream, &tile);
+    return pf_tile_digest(&tile, &stream->leaves[number]);
 }
 
-static pf_status hash_tiles(void *context, int64_t task)
+static pf_status fetch_batch(tile_stream *stream)
 {
-    const level_hasher *hasher = context;
-    tile_image *image = pf_allocate_aligned(sizeof *image);
-    pf_status status = image ? PF_OK : PF_ERROR_HOST_MEMORY;
-    const int64_t count = pf_box_cells(&hasher->positions);
-    for (int64_t k = task * TILES_PER_TASK;
-         k < (task + 1) * TILES_PER_TASK && k < count && status == PF_OK; k++) {
-        const int64_t tile = pf_numbering_find(&hasher->tiles, pf_box_cell(&hasher->positions, k));
-        if (tile >= 0)
-            status = hash_tile(hasher, tile, image);
+    const pf_tiling *tiling = stream->form.tiling;
+    for (int64_t k = stream->first; k < stream->first + stream->count; k++) {
+        const pf_box box = pf_tile_box(tiling, pf_numbering_cell(&tiling->tiles, k));
+        PF_TRY(pf_slab_add_blocks(&stream->slab, &box));
     }
-    pf_free(image);
+    return pf_slab_fetch(stream->hasher->source.simulation, tiling->level, &stream->slab);
+}
+
+static pf_status do_batch(tile_stream *stream)
+{
+    const pf_state_source *source = &stream->hasher->source;
+    const pf_level_plan *level = &source->plan->levels[stream->saved->level];
+    stream->slab = (pf_slab){.level = level, .array = (pf_level_array)stream->saved->index};
+    pf_status status = PF_OK;
+    if (source->simulation) {
+        status = fetch_batch(stream);
+    } else {
+        stream->slab.positions = level->tables.blocks.stored;
+        stream->slab.bytes = source->copy + stream->saved->offset;
+    }
+    if (status == PF_OK)
+        status = pf_pool_try(stream->hasher->pool, stream->count + 1, do_item, stream);
+    if (source->simulation)
+        pf_numbering_free(&stream->slab.positions);
     return status;
 }
 
-static pf_status hash_slab(const pf_slab *slab, pf_pool *pool, void *context)
+static pf_status do_batches(tile_stream *stream, int64_t tiles, int64_t batch)
 {
-    level_hasher *hasher = context;
-    pf_box *positions = &hasher->positions;
-    hasher->slab = slab;
-    for (int a = 0; a < 3; a++) {
-        positions->min[a] = slab->box.min[a] / hasher->shape[a];
-        positions->size[a] =
-            (slab->box.min[a] + slab->box.size[a] - 1) / hasher->shape[a] + 1 - positions->min[a];
+    for (; stream->first < tiles; stream->first += batch) {
+        stream->count = tiles - stream->first < batch ? tiles - stream->first : batch;
+        PF_TRY(do_batch(stream));
+        unsigned char *filled = stream->filling;
+        stream->filling = stream->draining;
+        stream->draining = filled;
+        stream->draining_bytes = (size_t)stream->count * pf_tile_bytes(&stream->form);
     }
-    return pf_pool_try(pool, (pf_box_cells(positions) + TILES_PER_TASK - 1) / TILES_PER_TASK,
-                       hash_tiles, hasher);
+    return do_item(stream, 0);
 }
 
-static pf_status walk_tiles(pf_simulation *simulation, level_hasher *hasher, leaf_list *leaves)
+static pf_status add_tiles(pf_hasher *hasher, const pf_saved_array *saved, pf_digest *digest)
 {
-    static const int32_t origin[3] = {0, 0, 0};
-    const pf_nest_level *cells = &hasher->plan->domain.nest.levels[hasher->level];
-    PF_TRY(pf_cellset_coarsen(&hasher->tiles.cells, &cells->active, origin, hasher->shape));
-    PF_TRY(pf_numbering_finish(&hasher->tiles));
-    const int64_t count = pf_numbering_size(&hasher->tiles);
-    PF_TRY(PF_NEW(hasher->digests, count));
-    PF_TRY(PF_NEW(hasher->has_leaf, count));
-    const pf_slab_walk walk = {hasher->level, cells->bounds, hasher->shape,
-                               false,         hash_slab,     hasher};
-    PF_TRY(pf_walk_slabs(simulation, &walk));
-    for (int64_t tile = 0; tile < count; tile++)
-        if (hasher->has_leaf[tile])
-            PF_TRY(PF_APPEND(leaves, hasher->digests[tile]));
+    const pf_tiling *tiling = &hasher->tilings[saved->level];
+    const int64_t tiles = pf_numbering_size(&tiling->tiles);
+    PF_TRY(PF_RESERVE(&hasher->leaves, (size_t)tiles + 1));
+    tile_stream stream = {
+        .hasher = hasher,
+        .saved = saved,
+        .form = {tiling, {{0}}, saved->array->components, saved->array->value_size, NULL},
+        .leaves = hasher->leaves.items + hasher->leaves.count};
+    const int64_t fitting = (int64_t)(BATCH_BYTES / pf_tile_bytes(&stream.form)) + 1;
+    const int64_t batch = fitting < tiles ? fitting : tiles;
+    const size_t bytes = (size_t)batch * pf_tile_bytes(&stream.form);
+    const bool alternates = hasher->sink && batch < tiles;
+    unsigned char *buffers = pf_allocate_aligned(alternates ? 2 * bytes : bytes);
+    if (!buffers)
+        return PF_ERROR_HOST_MEMORY;
+    stream.filling = buffers;
+    stream.draining = alternates ? buffers + bytes : buffers;
+    const pf_status status = do_batches(&stream, tiles, batch);
+    pf_free(buffers);
+    PF_TRY(status);
+    hasher->leaves.count += (size_t)tiles;
+    return pf_sha256(stream.leaves, (size_t)tiles * sizeof *digest, digest);
+}
+
+static pf_status add_whole(pf_hasher *hasher, const pf_saved_array *saved, pf_digest *digest)
+{
+    const void *bytes = NULL;
+    PF_TRY(pf_source_read(&hasher->source, saved, &bytes));
+    PF_TRY(pf_sha256(bytes, saved->array->bytes, digest));
+    PF_TRY(PF_APPEND(&hasher->leaves, *digest));
+    return hasher->sink ? hasher->sink(hasher->context, bytes, saved->array->bytes) : PF_OK;
+}
+
+pf_status pf_hasher_add(pf_hasher *hasher, const pf_saved_array *saved, pf_digest *digest)
+{
+    const size_t before = hasher->leaves.count;
+    PF_TRY(saved->array->components > 0 ? add_tiles(hasher, saved, digest)
+                                        : add_whole(hasher, saved, digest));
+    if (saved->array->role == PF_ROLE_STATISTIC)
+        hasher->leaves.count = before;
     return PF_OK;
 }
 
-static pf_status hash_populations(pf_simulation *simulation, int level, leaf_list *leaves)
+pf_status pf_hasher_begin(pf_hasher *hasher)
 {
-    const pf_plan *plan = simulation->plan;
-    level_hasher hasher = {
-        .plan = plan, .level = level, .shape = plan->info.dimensions == 2 ? TILE_2D : TILE_3D};
-    const pf_status status = walk_tiles(simulation, &hasher, leaves);
-    pf_free(hasher.has_leaf);
-    pf_free(hasher.digests);
-    pf_numbering_free(&hasher.tiles);
-    return status;
+    const pf_plan *plan = hasher->source.plan;
+    for (int l = 0; l < plan->info.levels; l++)
+        PF_TRY(pf_tiling_of_level(&hasher->tilings[l], plan, l));
+    return pf_pool_for_cells(&hasher->pool, plan->info.live_cells);
 }
 
-static pf_status hash_arrays(pf_simulation *simulation, const pf_array *arrays, int count,
-                             void *const *addresses, leaf_list *leaves)
+void pf_hasher_free(pf_hasher *hasher)
 {
-    pf_queue *queue = simulation->resources.queue;
-    for (int k = 0; k < count; k++) {
-        if (arrays[k].role != PF_ROLE_STATE || arrays[k].bytes == 0)
-            continue;
-        PF_TRY(PF_RESERVE(&simulation->staging, arrays[k].bytes));
-        unsigned char *copy = simulation->staging.items;
-        PF_TRY_DEVICE(simulation, pf_queue_download(queue, copy, addresses[k], arrays[k].bytes));
-        PF_TRY_DEVICE(simulation, pf_queue_wait(queue));
-        pf_digest leaf;
-        PF_TRY(pf_sha256(copy, arrays[k].bytes, &leaf));
-        PF_TRY(PF_APPEND(leaves, leaf));
-    }
-    return PF_OK;
+    pf_free(hasher->leaves.items);
+    for (int l = 0; l < PF_MAX_LEVELS; l++)
+        pf_numbering_free(&hasher->tilings[l].tiles);
+    pf_pool_destroy(hasher->pool);
 }
 
-static pf_status hash_state(pf_simulation *simulation, leaf_list *leaves, char *text)
+pf_status pf_hasher_root(const pf_hasher *hasher, char hash[PF_HASH_TEXT_SIZE])
 {
-    const pf_plan *plan = simulation->plan;
-    const pf_resources *resources = &simulation->resources;
-    for (int l = 0; l < plan->info.levels; l++) {
-        PF_TRY(hash_populations(simulation, l, leaves));
-        PF_TRY(hash_arrays(simulation, plan->levels[l].arrays, PF_LEVEL_ARRAY_COUNT,
-                           resources->levels[l], leaves));
-    }
-    PF_TRY(hash_arrays(simulation, plan->arrays, PF_SHARED_ARRAY_COUNT, resources->shared, leaves));
     pf_digest root;
-    PF_TRY(pf_sha256(leaves->items, leaves->count * sizeof root, &root));
-    pf_digest_to_hex(&root, text);
+    PF_TRY(pf_sha256(hasher->leaves.items, hasher->leaves.count * sizeof root, &root));
+    pf_digest_to_hex(&root, hash);
     return PF_OK;
+}
+
+static pf_status hash_state(pf_hasher *hasher, char *hash)
+{
+    PF_TRY(pf_hasher_begin(hasher));
+    pf_digest digest;
+    for (pf_saved_array saved = {0}; pf_next_saved_array(hasher->source.plan, &saved);)
+        if (saved.array->role != PF_ROLE_STATISTIC)
+            PF_TRY(pf_hasher_add(hasher, &saved, &digest));
+    return pf_hasher_root(hasher, hash);
 }
 
 static pf_status hash_work(pf_simulation *simulation, const void *argument)
 {
-    leaf_list leaves = {0};
-    const pf_status status = hash_state(simulation, &leaves, *(char *const *)argument);
-    pf_free(leaves.items);
+    pf_hasher hasher = {.source = {simulation->plan, simulation, NULL}};
+    const pf_status status = hash_state(&hasher, *(char *const *)argument);
+    pf_hasher_free(&hasher);
     return status;
 }
 

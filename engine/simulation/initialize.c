@@ -1,4 +1,4 @@
-/* Starts a simulation at step 0, from the case's flow or from the caller's populations. */
+/* Starts a simulation: from the case's flow, from the caller's populations, or from a file's. */
 #include "engine/simulation/populations.h"
 #include "runtime/base/modes.h"
 
@@ -13,6 +13,22 @@ static pf_status reset(pf_simulation *simulation)
     return PF_OK;
 }
 
+static pf_status set_counters(const pf_simulation *simulation, int64_t steps)
+{
+    const pf_plan *plan = simulation->plan;
+    const pf_resources *resources = &simulation->resources;
+    *resources->clock = (pf_clock){.steps = steps, .faults = {PF_NO_FAULT, PF_NO_FAULT}};
+    for (int k = 0; k < plan->channel_count; k++) {
+        resources->channels[k] = plan->channels[k];
+        resources->channels[k].steps = steps;
+    }
+    PF_TRY(pf_queue_upload(resources->queue, resources->shared[PF_ARRAY_CLOCK], resources->clock,
+                           sizeof(pf_clock)));
+    PF_TRY(pf_queue_upload(resources->queue, resources->shared[PF_ARRAY_CHANNELS],
+                           resources->channels, plan->arrays[PF_ARRAY_CHANNELS].bytes));
+    return pf_queue_wait(resources->queue);
+}
+
 static pf_status finish(pf_simulation *simulation)
 {
     const pf_resources *resources = &simulation->resources;
@@ -20,7 +36,7 @@ static pf_status finish(pf_simulation *simulation)
                   pf_queue_download(resources->queue, resources->clock,
                                     resources->shared[PF_ARRAY_CLOCK], sizeof(pf_clock)));
     PF_TRY_DEVICE(simulation, pf_queue_wait(resources->queue));
-    simulation->steps = 0;
+    simulation->steps = resources->clock->steps;
     const pf_faults faults = resources->clock->faults;
     if (faults.cell != PF_NO_FAULT || faults.expression != PF_NO_FAULT) {
         pf_faults_explain(simulation->plan, faults, 0);
@@ -54,17 +70,37 @@ pf_status pf_simulation_initialize(pf_simulation *simulation)
     return pf_simulation_work(simulation, start_from_case, NULL);
 }
 
-static pf_status start_from_populations(pf_simulation *simulation, const void *argument)
+typedef struct {
+    int64_t steps;
+    pf_device_work *load;
+    const void *argument;
+} loading;
+
+static pf_status start_loaded(pf_simulation *simulation, const void *argument)
 {
+    const loading *job = argument;
     PF_TRY(reset(simulation));
-    const pf_status status =
-        pf_populations_upload(simulation, *(const pf_population_boxes *)argument);
+    pf_status status = job->load(simulation, job->argument);
+    if (status == PF_OK && job->steps > 0)
+        status = pf_simulation_check(simulation, set_counters(simulation, job->steps));
     if (status == PF_OK)
         return finish(simulation);
     /* The steps go with the old flow. A failed simulation alone keeps its count. */
     if (simulation->state == PF_STATE_CREATED)
         simulation->steps = 0;
     return status;
+}
+
+pf_status pf_simulation_start(pf_simulation *simulation, int64_t steps, pf_device_work *load,
+                              const void *argument)
+{
+    PF_TRY(pf_simulation_require(simulation, PF_WHEN_OPEN));
+    return pf_simulation_work(simulation, start_loaded, &(loading){steps, load, argument});
+}
+
+static pf_status load_populations(pf_simulation *simulation, const void *argument)
+{
+    return pf_populations_upload(simulation, *(const pf_population_boxes *)argument);
 }
 
 pf_status pf_simulation_initialize_populations(pf_simulation *simulation,
@@ -77,6 +113,5 @@ pf_status pf_simulation_initialize_populations(pf_simulation *simulation,
     const pf_status checked = pf_populations_check_state(simulation->plan, given);
     pf_modes_leave(&caller);
     PF_TRY(checked);
-    PF_TRY(pf_simulation_require(simulation, PF_WHEN_OPEN));
-    return pf_simulation_work(simulation, start_from_populations, &given);
+    return pf_simulation_start(simulation, 0, load_populations, &given);
 }

@@ -62,6 +62,15 @@ pf_status pf_simulation_work(pf_simulation *simulation, pf_device_work *work, co
     return status;
 }
 
+void *pf_simulation_address(const pf_simulation *simulation, int level, int array)
+{
+    if (level == PF_SHARED_LEVEL)
+        return simulation->resources.shared[array];
+    if (array == PF_ARRAY_BUFFER_0)
+        array += simulation->plan->schedule.phases[simulation->phase].state[level];
+    return simulation->resources.levels[level][array];
+}
+
 static pf_status acquire(pf_simulation *simulation, const void *unused)
 {
     (void)unused;

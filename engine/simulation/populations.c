@@ -148,7 +148,8 @@ pf_status pf_populations_upload(pf_simulation *simulation, pf_population_boxes g
     for (int l = 0; l < simulation->plan->info.levels; l++) {
         level_upload upload = {given, l};
         const pf_slab_walk walk = {
-            l, simulation->plan->levels[l].info.bounds, NULL, true, fill_slab, &upload};
+            l,      simulation->plan->levels[l].info.bounds, PF_ARRAY_BUFFER_0, true, fill_slab,
+            &upload};
         PF_TRY(pf_walk_slabs(simulation, &walk));
     }
     return PF_OK;
@@ -160,7 +161,8 @@ static pf_status download(pf_simulation *simulation, const void *argument)
     for (size_t i = 0; i < wanted->count; i++)
         wanted->values[i] = NAN;
     exchange job = {simulation->plan->domain.lattice, wanted, false};
-    const pf_slab_walk walk = {wanted->level, wanted->box, NULL, false, read_slab, &job};
+    const pf_slab_walk walk = {wanted->level, wanted->box, PF_ARRAY_BUFFER_0,
+                               false,         read_slab,   &job};
     return pf_walk_slabs(simulation, &walk);
 }
 

@@ -72,6 +72,18 @@ pf_status pf_simulation_check(pf_simulation *simulation, pf_status status);
 /* Enters a state of trouble, keeping the thread's message for later calls to repeat. */
 pf_status pf_simulation_stop(pf_simulation *simulation, pf_state state, pf_status status);
 
+/* The device address of a level's array, or of a shared one on PF_SHARED_LEVEL. The first buffer
+ * stands for the one that holds the level's state. */
+enum { PF_SHARED_LEVEL = -1 };
+void *pf_simulation_address(const pf_simulation *simulation, int level, int array);
+
+/* ---- initialize.c ---- */
+
+/* Resets the simulation, has `load` upload its state, and makes it ready at a step. After a failure
+ * it is created or failed. */
+pf_status pf_simulation_start(pf_simulation *simulation, int64_t steps, pf_device_work *load,
+                              const void *argument);
+
 /* ---- resources.c ---- */
 
 pf_status pf_resources_acquire(pf_resources *resources, const pf_plan *plan);

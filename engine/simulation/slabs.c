@@ -2,9 +2,10 @@
 
 enum { SLAB_SIDE_2D = 512, SLAB_SIDE_3D = 64, THREADED_CELLS = 1 << 16 };
 
-static size_t block_values(const pf_blocks *blocks)
+static size_t block_bytes(const pf_slab *slab)
 {
-    return (size_t)blocks->lattice->directions * (size_t)blocks->cells;
+    const pf_array *array = &slab->level->arrays[slab->array];
+    return (size_t)array->components * (size_t)slab->level->tables.blocks.cells * array->value_size;
 }
 
 /* The positions of the first and the last block that a box overlaps. */
@@ -18,13 +19,13 @@ static void block_range(const pf_blocks *blocks, const pf_box *box, pf_cell *low
     *high = pf_blocks_position(blocks, *high);
 }
 
-static pf_status find_blocks(pf_slab *slab)
+pf_status pf_slab_add_blocks(pf_slab *slab, const pf_box *box)
 {
     const pf_blocks *blocks = &slab->level->tables.blocks;
     const pf_cellset *stored = &blocks->stored.cells;
     pf_cell low;
     pf_cell high;
-    block_range(blocks, &slab->box, &low, &high);
+    block_range(blocks, box, &low, &high);
     const size_t last = pf_cellset_seek(stored, (pf_cell){{INT32_MAX - 1, high.at[1], high.at[2]}});
     for (size_t k = pf_cellset_seek(stored, low); k < last; k++) {
         pf_run run = stored->items[k];
@@ -33,15 +34,15 @@ static pf_status find_blocks(pf_slab *slab)
         if (run.first < run.end && run.y >= low.at[1] && run.y <= high.at[1])
             PF_TRY(PF_APPEND(&slab->positions.cells, run));
     }
-    return pf_numbering_finish(&slab->positions);
+    return PF_OK;
 }
 
 /* Copies the slab's blocks, joining runs that follow each other on the device, and waits. */
-static pf_status transfer(pf_queue *queue, const pf_slab *slab, pf_stored *buffer, bool upload)
+static pf_status transfer(pf_queue *queue, const pf_slab *slab, unsigned char *buffer, bool upload)
 {
     const pf_blocks *blocks = &slab->level->tables.blocks;
     const pf_numbering *own = &slab->positions;
-    const size_t size = block_values(blocks);
+    const size_t size = block_bytes(slab);
     int64_t done = 0;
     for (size_t k = 1; k <= own->cells.count; k++) {
         const int64_t first = pf_numbering_find(&blocks->stored, pf_numbering_cell(own, done));
@@ -50,9 +51,9 @@ static pf_status transfer(pf_queue *queue, const pf_slab *slab, pf_stored *buffe
             pf_numbering_find(&blocks->stored, pf_numbering_cell(own, own->starts[k])) ==
                 first + count)
             continue;
-        pf_stored *on_host = slab->values + (size_t)done * size;
-        pf_stored *on_device = buffer + (size_t)first * size;
-        const size_t bytes = (size_t)count * size * sizeof *buffer;
+        unsigned char *on_host = slab->bytes + (size_t)done * size;
+        unsigned char *on_device = buffer + (size_t)first * size;
+        const size_t bytes = (size_t)count * size;
         PF_TRY(upload ? pf_queue_upload(queue, on_device, on_host, bytes)
                       : pf_queue_download(queue, on_host, on_device, bytes));
         done += count;
@@ -60,38 +61,59 @@ static pf_status transfer(pf_queue *queue, const pf_slab *slab, pf_stored *buffe
     return pf_queue_wait(queue);
 }
 
+/* Numbers the blocks that were added, and makes room for them. */
+static pf_status stage(pf_simulation *simulation, pf_slab *slab, size_t *bytes)
+{
+    pf_cellset_normalize(&slab->positions.cells);
+    PF_TRY(pf_numbering_finish(&slab->positions));
+    *bytes = (size_t)pf_numbering_size(&slab->positions) * block_bytes(slab);
+    PF_TRY(PF_RESERVE(&simulation->staging, *bytes));
+    slab->bytes = simulation->staging.items;
+    return PF_OK;
+}
+
+static pf_status move(pf_simulation *simulation, int level, const pf_slab *slab, bool upload)
+{
+    return pf_simulation_check(
+        simulation, transfer(simulation->resources.queue, slab,
+                             pf_simulation_address(simulation, level, (int)slab->array), upload));
+}
+
+pf_status pf_slab_fetch(pf_simulation *simulation, int level, pf_slab *slab)
+{
+    size_t bytes = 0;
+    PF_TRY(stage(simulation, slab, &bytes));
+    return bytes > 0 ? move(simulation, level, slab, false) : PF_OK;
+}
+
 static pf_status do_slab(pf_simulation *simulation, const pf_slab_walk *walk, pf_slab *slab,
                          pf_pool *pool)
 {
-    PF_TRY(find_blocks(slab));
-    const size_t values =
-        (size_t)pf_numbering_size(&slab->positions) * block_values(&slab->level->tables.blocks);
-    if (values == 0)
+    PF_TRY(pf_slab_add_blocks(slab, &slab->box));
+    if (slab->positions.cells.count == 0)
         return PF_OK;
-    PF_TRY(PF_RESERVE(&simulation->staging, values * sizeof(pf_stored)));
-    slab->values = (void *)simulation->staging.items;
-
-    const int state = simulation->plan->schedule.phases[simulation->phase].state[walk->level];
-    pf_stored *buffer = simulation->resources.levels[walk->level][PF_ARRAY_BUFFER_0 + state];
-    if (walk->upload) {
-        for (size_t i = 0; i < values; i++)
-            pf_store(slab->values + i, NAN);
-        PF_TRY(walk->task(slab, pool, walk->context));
+    if (!walk->upload) {
+        PF_TRY(pf_slab_fetch(simulation, walk->level, slab));
+        return walk->task(slab, pool, walk->context);
     }
-    PF_TRY_DEVICE(simulation, transfer(simulation->resources.queue, slab, buffer, walk->upload));
-    return walk->upload ? PF_OK : walk->task(slab, pool, walk->context);
+    size_t bytes = 0;
+    PF_TRY(stage(simulation, slab, &bytes));
+    const uint32_t fill = slab->level->arrays[slab->array].fill;
+    for (size_t i = 0; i < bytes; i += sizeof fill)
+        memcpy(slab->bytes + i, &fill, sizeof fill);
+    PF_TRY(walk->task(slab, pool, walk->context));
+    return move(simulation, walk->level, slab, true);
 }
 
-/* Cuts the level into equal boxes of whole tiles, or else of whole blocks, so that none is uploaded
- * twice. `places` gets the positions of those with active cells. */
+/* Cuts the level into equal boxes of whole blocks, so that none is uploaded twice. `places` gets
+ * the positions of those with active cells. */
 static pf_status do_slabs(pf_simulation *simulation, const pf_slab_walk *walk, pf_cellset *places,
                           pf_pool *pool)
 {
-    static const int32_t zero[3] = {0, 0, 0};
     const pf_plan *plan = simulation->plan;
     const pf_level_plan *level = &plan->levels[walk->level];
-    const int32_t *origin = walk->tile ? zero : level->tables.blocks.origin;
-    const int *unit = walk->tile ? walk->tile : level->tables.blocks.shape;
+    const int32_t *origin = level->tables.blocks.origin;
+    const int *unit = level->tables.blocks.shape;
     const int side = plan->info.dimensions == 2 ? SLAB_SIDE_2D : SLAB_SIDE_3D;
     int shape[3];
     for (int a = 0; a < 3; a++)
@@ -104,7 +126,8 @@ static pf_status do_slabs(pf_simulation *simulation, const pf_slab_walk *walk, p
             const pf_box whole = {{origin[0] + x * shape[0], origin[1] + (int64_t)run->y * shape[1],
                                    origin[2] + (int64_t)run->z * shape[2]},
                                   {shape[0], shape[1], shape[2]}};
-            pf_slab slab = {.level = level, .box = pf_box_overlap(&whole, &walk->box)};
+            pf_slab slab = {
+                .level = level, .box = pf_box_overlap(&whole, &walk->box), .array = walk->array};
             const pf_status status =
                 pf_box_is_empty(&slab.box) ? PF_OK : do_slab(simulation, walk, &slab, pool);
             pf_numbering_free(&slab.positions);
@@ -114,11 +137,15 @@ static pf_status do_slabs(pf_simulation *simulation, const pf_slab_walk *walk, p
     return PF_OK;
 }
 
+pf_status pf_pool_for_cells(pf_pool **created, int64_t cells)
+{
+    return pf_pool_create(created, cells < THREADED_CELLS ? 1 : pf_pool_default_threads());
+}
+
 pf_status pf_walk_slabs(pf_simulation *simulation, const pf_slab_walk *walk)
 {
     pf_pool *pool = NULL;
-    PF_TRY(pf_pool_create(
-        &pool, pf_box_cells(&walk->box) < THREADED_CELLS ? 1 : pf_pool_default_threads()));
+    PF_TRY(pf_pool_for_cells(&pool, pf_box_cells(&walk->box)));
     pf_cellset places = {0};
     const pf_status status = do_slabs(simulation, walk, &places, pool);
     pf_cellset_free(&places);
@@ -126,14 +153,54 @@ pf_status pf_walk_slabs(pf_simulation *simulation, const pf_slab_walk *walk)
     return status;
 }
 
+static bool block_has_live_cell(const pf_level_tables *tables, pf_cell position, const pf_box *box)
+{
+    const int64_t number = pf_numbering_find(&tables->blocks.stored, position);
+    if (number < 0 || tables->word_sets[number] < 0)
+        return number >= 0;
+    const uint32_t *words =
+        tables->routes.words.items + (int64_t)tables->word_sets[number] * tables->blocks.cells;
+    const pf_box whole = pf_blocks_box(&tables->blocks, position);
+    const pf_box part = pf_box_overlap(&whole, box);
+    for (int64_t i = 0; i < pf_box_cells(&part); i++)
+        if (words[pf_box_index(&whole, pf_box_cell(&part, i))] != PF_DEAD_CELL)
+            return true;
+    return false;
+}
+
+static pf_box blocks_over(const pf_blocks *blocks, const pf_box *box)
+{
+    pf_cell low;
+    pf_cell high;
+    block_range(blocks, box, &low, &high);
+    pf_box positions;
+    for (int a = 0; a < 3; a++) {
+        positions.min[a] = low.at[a];
+        positions.size[a] = high.at[a] - low.at[a] + 1;
+    }
+    return positions;
+}
+
+bool pf_level_has_live_cell(const pf_level_plan *level, const pf_box *box)
+{
+    const pf_box positions = blocks_over(&level->tables.blocks, box);
+    for (int64_t i = 0; i < pf_box_cells(&positions); i++)
+        if (block_has_live_cell(&level->tables, pf_box_cell(&positions, i), box))
+            return true;
+    return false;
+}
+
 /* Splits a row at its dead cells. `words` is NULL in a plain block. */
-static void visit_row(pf_live_run row, const uint32_t *words, pf_run_visitor *visit, void *context)
+static void visit_row(pf_live_run row, size_t value_size, const uint32_t *words,
+                      pf_run_visitor *visit, void *context)
 {
     for (int start = 0; start < row.length;) {
         int end = words ? start : row.length;
         while (end < row.length && words[end] != PF_DEAD_CELL)
             end++;
-        pf_live_run run = {row.first, end - start, row.values + start, row.stride};
+        pf_live_run run = row;
+        run.length = end - start;
+        run.bytes = (unsigned char *)row.bytes + (size_t)start * value_size;
         run.first.at[0] += start;
         if (run.length > 0)
             visit(&run, context);
@@ -150,12 +217,17 @@ static void visit_block(const pf_slab *slab, int64_t number, const pf_box *box,
     const pf_box whole = pf_blocks_box(blocks, position);
     const pf_box part = pf_box_overlap(&whole, box);
     const int64_t set = tables->word_sets[pf_numbering_find(&blocks->stored, position)];
-    pf_stored *values = slab->values + (size_t)number * block_values(blocks);
+    const size_t value_size = slab->level->arrays[slab->array].value_size;
+    unsigned char *bytes = slab->bytes + (size_t)number * block_bytes(slab);
     for (int64_t z = part.min[2]; z < part.min[2] + part.size[2]; z++) {
         for (int64_t y = part.min[1]; y < part.min[1] + part.size[1]; y++) {
             const pf_cell first = {{(int32_t)part.min[0], (int32_t)y, (int32_t)z}};
             const int64_t cell = pf_box_index(&whole, first);
-            visit_row((pf_live_run){first, (int)part.size[0], values + cell, blocks->cells},
+            const pf_live_run row = {first,
+                                     (int)part.size[0],
+                                     {.bytes = bytes + (size_t)cell * value_size},
+                                     blocks->cells};
+            visit_row(row, value_size,
                       set < 0 ? NULL : tables->routes.words.items + set * blocks->cells + cell,
                       visit, context);
         }
@@ -164,17 +236,11 @@ static void visit_block(const pf_slab *slab, int64_t number, const pf_box *box,
 
 void pf_slab_visit(const pf_slab *slab, const pf_box *box, pf_run_visitor *visit, void *context)
 {
-    pf_cell low;
-    pf_cell high;
-    block_range(&slab->level->tables.blocks, box, &low, &high);
-    for (int32_t z = low.at[2]; z <= high.at[2]; z++) {
-        for (int32_t y = low.at[1]; y <= high.at[1]; y++) {
-            for (int32_t x = low.at[0]; x <= high.at[0]; x++) {
-                const int64_t number = pf_numbering_find(&slab->positions, (pf_cell){{x, y, z}});
-                if (number >= 0)
-                    visit_block(slab, number, box, visit, context);
-            }
-        }
+    const pf_box positions = blocks_over(&slab->level->tables.blocks, box);
+    for (int64_t i = 0; i < pf_box_cells(&positions); i++) {
+        const int64_t number = pf_numbering_find(&slab->positions, pf_box_cell(&positions, i));
+        if (number >= 0)
+            visit_block(slab, number, box, visit, context);
     }
 }
 

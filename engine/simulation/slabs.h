@@ -1,4 +1,4 @@
-/* Moves a level's populations between the device and the host a slab at a time, so that the host
+/* Moves a per-cell array between the device and the host a slab at a time, so that the host
  * never holds a whole copy. */
 #ifndef PF_ENGINE_SIMULATION_SLABS_H
 #define PF_ENGINE_SIMULATION_SLABS_H
@@ -10,7 +10,8 @@ typedef struct {
     const pf_level_plan *level;
     pf_box box;
     pf_numbering positions; /* of those blocks, in the order of `values` */
-    pf_stored *values;      /* [block][direction][cell], in the simulation's staging */
+    unsigned char *bytes;   /* [block][component][cell], in the simulation's staging */
+    pf_level_array array;
 } pf_slab;
 
 /* Gets each slab in turn. */
@@ -19,20 +20,33 @@ typedef pf_status pf_slab_task(const pf_slab *slab, pf_pool *pool, void *context
 typedef struct {
     int level;
     pf_box box;
-    const int *tile; /* slabs are whole tiles of this shape; NULL for any */
-    bool upload;     /* the task fills each slab instead of reading it */
+    pf_level_array array; /* the first stands for the buffer that holds the populations */
+    bool upload;          /* the task fills each slab instead of reading it */
     pf_slab_task *task;
     void *context;
 } pf_slab_walk;
 
-/* Needs the device current. Works on the buffer that holds the state. */
+/* Needs the device current. Slabs are whole blocks. */
 pf_status pf_walk_slabs(pf_simulation *simulation, const pf_slab_walk *walk);
 
-/* A stretch of live cells along x. Its populations in direction q start at values[q × stride]. */
+/* For a slab of another shape: add the blocks of each of its boxes, then fetch them. The caller
+ * frees `positions`. */
+pf_status pf_slab_add_blocks(pf_slab *slab, const pf_box *box);
+pf_status pf_slab_fetch(pf_simulation *simulation, int level, pf_slab *slab);
+
+/* A pool for work on this many cells. */
+pf_status pf_pool_for_cells(pf_pool **created, int64_t cells);
+
+bool pf_level_has_live_cell(const pf_level_plan *level, const pf_box *box);
+
+/* A stretch of live cells along x. Its component q starts at value q × stride. */
 typedef struct {
     pf_cell first;
     int length;
-    pf_stored *values;
+    union {
+        pf_stored *values; /* of populations */
+        void *bytes;
+    };
     ptrdiff_t stride;
 } pf_live_run;
 

@@ -106,7 +106,8 @@ static pf_status sum_levels(pf_simulation *simulation, const void *argument)
     pf_totals totals = {0};
     for (int l = 0; l < plan->info.levels; l++) {
         subtotal sums = {.lattice = plan->domain.lattice, .fluid = &plan->levels[l].record.fluid};
-        const pf_slab_walk walk = {l, plan->levels[l].info.bounds, NULL, false, sum_slab, &sums};
+        const pf_slab_walk walk = {
+            l, plan->levels[l].info.bounds, PF_ARRAY_BUFFER_0, false, sum_slab, &sums};
         PF_TRY(pf_walk_slabs(simulation, &walk));
         add_level(plan, &plan->levels[l], &sums, &totals);
     }

@@ -1,10 +1,22 @@
 #include "runtime/base/sha256.h"
 
-#include <openssl/sha.h>
+#include <openssl/evp.h>
 
 pf_status pf_sha256(const void *data, size_t bytes, pf_digest *digest)
 {
-    if (!SHA256(data, bytes, digest->bytes))
+    return pf_sha256_of_two(data, bytes, NULL, 0, digest);
+}
+
+pf_status pf_sha256_of_two(const void *first, size_t first_bytes, const void *second,
+                           size_t second_bytes, pf_digest *digest)
+{
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    const bool done = context && EVP_DigestInit_ex(context, EVP_sha256(), NULL) &&
+                      EVP_DigestUpdate(context, first, first_bytes) &&
+                      EVP_DigestUpdate(context, second, second_bytes) &&
+                      EVP_DigestFinal_ex(context, digest->bytes, NULL);
+    EVP_MD_CTX_free(context);
+    if (!done)
         return PF_FAIL(PF_ERROR_HOST_MEMORY, "OpenSSL could not compute a SHA-256 digest");
     return PF_OK;
 }

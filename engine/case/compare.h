@@ -1,0 +1,19 @@
+/* Finds the first key in which two cases differ. It follows the schema, so a new key counts as
+ * physics until it is listed in compare.c. */
+#ifndef PF_ENGINE_CASE_COMPARE_H
+#define PF_ENGINE_CASE_COMPARE_H
+
+#include "engine/case/document.h"
+
+typedef struct {
+    bool exists;
+    pf_phrase key;
+    pf_phrase values[2]; /* such as "0.5", "not set" or "a list of 2" */
+} pf_difference;
+
+/* Both run between pf_modes_enter and pf_modes_leave. */
+pf_status pf_compare_physics(const pf_case *first, const pf_case *second, pf_difference *found);
+pf_status pf_compare_section(const pf_case *first, const pf_case *second, const char *name,
+                             pf_difference *found);
+
+#endif
