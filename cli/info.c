@@ -1,11 +1,12 @@
-/* patchflow info: the build and the devices. A device that cannot be used is a finding here, and no
- * failure. */
+/* patchflow info: the build and the devices, or what a checkpoint holds. A device that cannot be
+ * used is a finding here, and no failure. */
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/document.h"
 #include "cli/options.h"
 #include "cli/phrase.h"
 
+#include <patchflow/checkpoint.h>
 #include <stdio.h>
 
 #ifdef __clang__
@@ -104,13 +105,68 @@ static int print_machine(json_t *report)
     return EXIT_DONE;
 }
 
+static json_t *describe_checkpoint(const pf_checkpoint *checkpoint)
+{
+    const pf_checkpoint_info *info = pf_checkpoint_describe(checkpoint);
+    json_t *cells = json_array();
+    for (int level = 0; level < info->levels; level++)
+        cells = document_append(cells, json_integer(info->live_cells[level]));
+    json_t *attachments = json_object();
+    for (int index = 0; index < info->attachments; index++) {
+        const pf_attachment *own = pf_checkpoint_attachment(checkpoint, index);
+        attachments = document_put(attachments, own->name, json_integer((json_int_t)own->size));
+    }
+    return json_pack("{si ss sI sI so ss si so so ss}", "format", info->format, "version",
+                     info->version, "bytes", (json_int_t)info->bytes, "steps",
+                     (json_int_t)info->steps, "time", document_number(info->time), "state_hash",
+                     info->state_hash, "dimensions", info->dimensions, "cells", cells,
+                     "attachments", attachments, "case", info->case_text);
+}
+
+static int print_checkpoint(const pf_checkpoint *checkpoint)
+{
+    const pf_checkpoint_info *info = pf_checkpoint_describe(checkpoint);
+    console_print("checkpoint  format %d, from patchflow %s, %s; every checksum holds\n"
+                  "step        %lld, at time %.9g\nstate hash  %s\n",
+                  info->format, info->version, phrase_bytes(info->bytes).text,
+                  (long long)info->steps, info->time, info->state_hash);
+    for (int level = 0; level < info->levels; level++)
+        console_print("level %-5d %s\n", level,
+                      phrase_count(info->live_cells[level], "live cell").text);
+    for (int index = 0; index < info->attachments; index++) {
+        const pf_attachment *own = pf_checkpoint_attachment(checkpoint, index);
+        console_print("attachment  %s, %s\n", own->name, phrase_bytes(own->size).text);
+    }
+    console_print("\n%s", info->case_text);
+    return EXIT_DONE;
+}
+
+static int show_checkpoint(const char *path, bool as_json)
+{
+    pf_checkpoint *checkpoint = NULL;
+    EXIT_TRY(exit_code_of(pf_checkpoint_open(&checkpoint, path)));
+    int code = exit_code_of(pf_checkpoint_verify(checkpoint));
+    if (code == EXIT_DONE)
+        code = as_json ? document_print(describe_checkpoint(checkpoint))
+                       : print_checkpoint(checkpoint);
+    pf_checkpoint_destroy(checkpoint);
+    return code;
+}
+
 int command_info(int argc, char **argv)
 {
     bool as_json = false;
-    const option options[] = {{.name = "--json", .help = "print JSON", .flag = &as_json}, {0}};
+    const char *path = NULL;
+    const option options[] = {
+        {.name = "CHECKPOINT", .help = "a checkpoint to verify and describe", .text = &path},
+        {.name = "--json", .help = "print JSON", .flag = &as_json},
+        {0}};
     int code = EXIT_DONE;
-    if (!options_parse("Shows the build, the CPU, and each GPU or why there is none.", options,
-                       argc, argv, &code))
+    if (!options_parse("Shows the build, the CPU, and each GPU or why there is none; or what a "
+                       "checkpoint holds.",
+                       options, argc, argv, &code))
         return code;
+    if (path != NULL)
+        return show_checkpoint(path, as_json);
     return as_json ? document_print(describe_machine()) : print_machine(describe_machine());
 }

@@ -1,5 +1,6 @@
 /* patchflow bench: picks the cases, measures them and reports. */
 #include "cli/bench/transmission/command.h"
+#include "cli/bench/checkpoint.h"
 #include "cli/bench/measurement.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -7,6 +8,7 @@
 #include "cli/document.h"
 #include "cli/files.h"
 #include "cli/loading.h"
+#include "cli/manifest/manifest.h"
 #include "cli/phrase.h"
 #include "cli/subject.h"
 #include "cli/suggestion.h"
@@ -37,6 +39,8 @@ static int list_cases(void)
                                        [BENCH_CPU_DEFAULT] = "; default on the CPU"};
     for (const bench_case *known = bench_cases; known->name != NULL; known++)
         console_print("%-12s %s%s\n", known->name, known->about, uses[known->use]);
+    console_print("%-12s %s\n", "checkpoint",
+                  "a checkpoint of 256x256x256 cells, beside a plain write");
     return EXIT_DONE;
 }
 
@@ -142,7 +146,12 @@ static int carry_out(benchmark *run, const request *asked)
     EXIT_TRY(choose(run, asked));
     const int measured = measure_all(run, !asked->as_json);
     const int reported = run->finished > 0 ? report(run, asked) : EXIT_DONE;
-    return measured != EXIT_DONE ? measured : reported;
+    const int code = measured != EXIT_DONE ? measured : reported;
+    if (asked->folder == NULL || run->finished == 0 || reported != EXIT_DONE)
+        return code;
+    const int noted = manifest_write(asked->folder, run->device, MANIFEST_NAMES(NULL),
+                                     MANIFEST_NAMES("benchmark.json"), code);
+    return code != EXIT_DONE ? code : noted;
 }
 
 int command_bench(int argc, char **argv)
@@ -164,10 +173,12 @@ int command_bench(int argc, char **argv)
         {0}};
     if (subject_is_named("transmission", options, argc, argv))
         return command_bench_transmission(argc, argv);
+    if (subject_is_named("checkpoint", options, argc, argv))
+        return command_bench_checkpoint(argc, argv);
     int code = EXIT_DONE;
     if (!options_parse("Times standard cases beside a copy on the same device. A case whose result "
                        "is wrong is\nnot timed, and gives exit 1. See also \"patchflow bench "
-                       "transmission --help\".",
+                       "transmission --help\"\nand \"patchflow bench checkpoint --help\".",
                        options, argc, argv, &code))
         return code;
     if (list)
