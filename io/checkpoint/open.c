@@ -1,5 +1,5 @@
 /* Opens a checkpoint, and answers what needs no device. */
-#include "engine/case/document.h"
+#include "engine/case/sections.h"
 #include "io/checkpoint/reader.h"
 #include "runtime/base/modes.h"
 
@@ -136,6 +136,7 @@ static pf_status describe(pf_checkpoint *checkpoint)
     PF_TRY(take_case(checkpoint));
     PF_TRY(take_steps(checkpoint, "/step", &info->steps));
     PF_TRY(take_steps(checkpoint, "/sample_every", &info->sample_every));
+    PF_TRY(take_steps(checkpoint, "/average_every", &info->average_every));
     PF_TRY(take_steps(checkpoint, "/average_from", &info->average_from));
     info->time = (double)info->steps * checkpoint->spec->time_step;
     info->dimensions = checkpoint->spec->dimensions;
@@ -285,10 +286,16 @@ pf_status pf_checkpoint_keep_defaults(const pf_checkpoint *checkpoint, pf_case *
 {
     PF_REQUIRE(checkpoint);
     PF_REQUIRE(description);
+    const pf_checkpoint_info *info = &checkpoint->info;
     const pf_node *output = pf_node_find(description->root, "output");
-    if (checkpoint->info.sample_every == 0 || pf_node_find(output, "sample_every") ||
-        pf_node_find(output, "sample_every_steps"))
+    const pf_node *samples = pf_find_time(output, "sample_every");
+    if (!samples && info->sample_every > 0)
+        return pf_case_set_number(description, "output.sample_every_steps",
+                                  (double)info->sample_every);
+    /* Means follow the samples, and have such a default of their own where there are none. */
+    const bool has_samples = samples && samples->number > 0;
+    if (has_samples || info->average_every == 0 || pf_find_time(output, "average_every"))
         return PF_OK;
-    return pf_case_set_number(description, "output.sample_every_steps",
-                              (double)checkpoint->info.sample_every);
+    return pf_case_set_number(description, "output.average_every_steps",
+                              (double)info->average_every);
 }

@@ -56,6 +56,7 @@ static pf_status add_description(pf_checkpoint_record *record, const pf_simulati
     PF_TRY(add_count(record, "/step", simulation->steps));
     PF_TRY(pf_checkpoint_record_add(record, "/time", PF_HDF5_SCALAR(PF_HDF5_DOUBLE), &time, NULL));
     PF_TRY(add_count(record, "/sample_every", plan->info.sample_every));
+    PF_TRY(add_count(record, "/average_every", plan->info.average_every));
     PF_TRY(add_count(record, "/average_from", plan->info.average_from));
     return pf_checkpoint_record_add(record, "/live_cells",
                                     PF_HDF5_ARRAY(PF_HDF5_INT64, (uint64_t)plan->info.levels),

@@ -12,8 +12,9 @@ include_directories("${root}" "${root}/include")
 set(CMAKE_BUILD_TYPE None)
 add_compile_options(-O1 -g1)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${root}/engine/case/*.c" "${root}/io/*.c")
-foreach(name IN ITEMS error memory modes)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${root}/engine/case/*.c"
+  "${root}/io/case_file.c" "${root}/io/yaml_*.c")
+foreach(name IN ITEMS duration error injection memory modes)
   list(APPEND sources "${root}/runtime/base/${name}.c")
 endforeach()
 add_library(readers STATIC checks.c ${sources})
