@@ -12,7 +12,9 @@
     "faces: {x_min: {type: inlet, velocity: ['0.05*min(t/60, 1)', 0]}, x_max: outlet}\n"           \
     "bodies: [{name: b, shape: circle, center: [30.2, 8.6], radius: 3}]\n"                         \
     "refine: [{level: 1, around: b, distance: 3}]\nprobes: [{name: p, at: [44, 9]}]\n"
-#define RAMPED_CHANNEL RAMPED_FLOW "output: {sample_every_steps: 3, average_from_steps: 20}\n"
+#define MEANS_FROM(step)                                                                           \
+    "output: {sample_every_steps: 3, average_from_steps: " #step ", fields: [mean_velocity]}\n"
+#define RAMPED_CHANNEL RAMPED_FLOW MEANS_FROM(20)
 
 void save(pf_simulation *simulation, const char *path);
 

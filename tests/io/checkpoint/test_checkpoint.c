@@ -224,8 +224,7 @@ static void moved_probes_and_means_start_afresh(void **state)
     save(flow, "a.h5");
     pf_simulation_destroy(flow);
 
-    flow = create_changed(RAMPED_FLOW "output: {sample_every_steps: 3, average_from_steps: 21}",
-                          "probes.0.at", "[50, 9]");
+    flow = create_changed(RAMPED_FLOW MEANS_FROM(21), "probes.0.at", "[50, 9]");
     assert_ok(try_restore(flow, "a.h5"));
     pf_probe probe;
     assert_refused(pf_simulation_probe(flow, "p", PF_LAST, &probe), PF_ERROR_STATE, "take a step");
@@ -239,9 +238,10 @@ static void moved_probes_and_means_start_afresh(void **state)
 static void a_longer_run_keeps_its_intervals(void **state)
 {
     (void)state;
-    static const char *const texts[] = {TUNNEL_IN_SI,
-                                        "units: lattice\ndomain: {size: [8, 8]}\n"
-                                        "fluid: {viscosity: 0.1}\noutput: {average_from: 0}"};
+    static const char *const texts[] = {
+        TUNNEL_IN_SI,
+        "units: lattice\ndomain: {size: [8, 8]}\n"
+        "fluid: {viscosity: 0.1}\noutput: {average_from: 0, fields: [mean_pressure]}"};
     for (int k = 0; k < 2; k++) {
         pf_simulation *flow = start_flow("%s", texts[k]);
         pf_simulation *plain = create_changed(texts[k], "time", "{steps: 90000000}");
