@@ -85,7 +85,7 @@ static void add_line(canvas *page, const plot *view, const figure_curve *curve)
         bundle_draw(page, view, &group, from);
 }
 
-static void add_mark(canvas *page, point at, figure_mark mark)
+static void add_mark(canvas *page, point at, figure_mark mark, double size)
 {
     static const struct {
         int corners;
@@ -96,14 +96,14 @@ static void add_mark(canvas *page, point at, figure_mark mark)
                     [MARK_DIAMOND] = {4, 4.2, 0}};
     for (int corner = 0; corner <= polygons[mark].corners; corner++) {
         const double angle = 2 * M_PI * (corner + polygons[mark].turn) / polygons[mark].corners;
-        const point to = {at.x + polygons[mark].radius * sin(angle),
-                          at.y - polygons[mark].radius * cos(angle)};
+        const point to = {at.x + size * polygons[mark].radius * sin(angle),
+                          at.y - size * polygons[mark].radius * cos(angle)};
         (corner == 0 ? canvas_move : canvas_line)(page, to);
     }
 }
 
 /* A mark that would all but hide behind an earlier one is left out. */
-static void add_marks(canvas *page, const plot *view, const figure_curve *curve)
+static void add_marks(canvas *page, const plot *view, const figure_curve *curve, double size)
 {
     const double pitch = curve->count > MOST_BUNDLES ? 3 : 1;
     const size_t columns = (size_t)(view->place.width / pitch) + 2;
@@ -120,7 +120,7 @@ static void add_marks(canvas *page, const plot *view, const figure_curve *curve)
             continue;
         bool *spot = &taken[(size_t)(inside.y / pitch) * columns + (size_t)(inside.x / pitch)];
         if (!*spot)
-            add_mark(page, at, curve->mark);
+            add_mark(page, at, curve->mark, size);
         *spot = true;
     }
     pf_free(taken);
@@ -134,15 +134,17 @@ static pen pen_of(const figure_curve *curve, size_t place)
 void plot_curve(canvas *page, const plot *view, const figure_curve *curve, size_t place,
                 bool over_image)
 {
+    /* Over an image, marks are small so as to hide little, and rimmed so as to show. */
+    const double size = over_image ? 0.6 : 1;
     if (over_image && curve->mark != MARK_NONE) {
-        add_marks(page, view, curve);
-        canvas_stroke(page, (pen){COLOUR_PAPER, 2, 1, false});
+        add_marks(page, view, curve, size);
+        canvas_stroke(page, (pen){COLOUR_PAPER, 1.5, 1, false});
     }
     if (curve->line != LINE_NONE)
         add_line(page, view, curve);
     canvas_stroke(page, pen_of(curve, place));
     if (curve->mark != MARK_NONE)
-        add_marks(page, view, curve);
+        add_marks(page, view, curve, size);
     canvas_fill(page, pen_of(curve, place).colour, 1);
 }
 
@@ -153,6 +155,6 @@ void plot_curve_sample(canvas *page, point at, const figure_curve *curve, size_t
                        (point){at.x + SAMPLE_WIDTH / 2.0, at.y});
     canvas_stroke(page, pen_of(curve, place));
     if (curve->mark != MARK_NONE)
-        add_mark(page, at, curve->mark);
+        add_mark(page, at, curve->mark, 1);
     canvas_fill(page, pen_of(curve, place).colour, 1);
 }

@@ -123,7 +123,7 @@ static void draw_plot(canvas *page, const figure_panel *panel, const layout *pla
         guide_grid(page, &plan->view, panel);
     }
     for (size_t item = 0; item < panel->shape_count; item++)
-        plot_shapes(page, &plan->view, &panel->shapes[item], item, plan->has_image);
+        plot_shapes(page, &plan->view, &panel->shapes[item], item);
     for (size_t item = 0; item < panel->curve_count; item++)
         plot_curve(page, &plan->view, &panel->curves[item], item, plan->has_image);
     guide_axes(page, &plan->view, panel);

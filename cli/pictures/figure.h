@@ -73,6 +73,7 @@ typedef struct {
     figure_shape_kind kind;
     figure_ink ink;
     bool dashed;
+    bool rimmed; /* with a pale rim, which keeps a line visible on every colour of an image */
 } figure_shapes;
 
 /* Axes without a range fit the image, else the curves, else the shapes. */

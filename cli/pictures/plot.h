@@ -20,8 +20,7 @@ void plot_segment(canvas *page, const plot *view, point from, point to);
 void plot_curve(canvas *page, const plot *view, const figure_curve *curve, size_t place,
                 bool over_image);
 void plot_curve_sample(canvas *page, point at, const figure_curve *curve, size_t place);
-void plot_shapes(canvas *page, const plot *view, const figure_shapes *shapes, size_t place,
-                 bool over_image);
+void plot_shapes(canvas *page, const plot *view, const figure_shapes *shapes, size_t place);
 void plot_shapes_sample(canvas *page, point at, const figure_shapes *shapes, size_t place);
 
 enum { SAMPLE_WIDTH = 22 };

@@ -78,11 +78,9 @@ static void paint_shapes(canvas *page, const figure_shapes *shapes, size_t place
         canvas_stroke(page, (pen){paint, 0.8, 1, shapes->dashed});
 }
 
-void plot_shapes(canvas *page, const plot *view, const figure_shapes *shapes, size_t place,
-                 bool over_image)
+void plot_shapes(canvas *page, const plot *view, const figure_shapes *shapes, size_t place)
 {
-    /* A pale rim keeps a line visible on every colour. */
-    if (over_image && shapes->kind != SHAPE_SHADED_RECTANGLES) {
+    if (shapes->rimmed) {
         add_spans(page, view, shapes);
         canvas_stroke(page, (pen){COLOUR_PAPER, 2, 0.55, false});
     }

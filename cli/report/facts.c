@@ -57,7 +57,7 @@ static void put_levels(report_page *page)
 void section_setup(report_page *page)
 {
     const pf_plan_info *info = page->info;
-    page_put(page, "<h2>The case</h2>\n<table class=\"facts\">\n");
+    page_put(page, "<h2 id=\"case\">The case</h2>\n<table class=\"facts\">\n");
     put_fact(page, "Domain", describe_size(page).text);
     put_amount(page, "Kinematic viscosity", "viscosity", info->viscosity);
     put_amount(page, "Density", "density", info->density);
@@ -146,7 +146,7 @@ void section_provenance(report_page *page)
     const char *device = text_at(page->summary, NULL, "device");
     const char *model = text_at(page->summary, NULL, "device_model");
     const json_t *drift = json_object_get(page->summary, "mass_drift");
-    page_put(page, "<h2>How it was run</h2>\n<table class=\"facts\">\n");
+    page_put(page, "<h2 id=\"run\">How it was run</h2>\n<table class=\"facts\">\n");
     put_command(page);
     put_code(page, "Folder", text_at(page->manifest, NULL, "working_folder"));
     put_fact(page, "Started", text_at(page->manifest, NULL, "started"));

@@ -56,13 +56,16 @@ static pf_status put_field(report_page *page, slice *cut, const pf_field_info *f
     return PF_OK;
 }
 
-static void put_view_heading(report_page *page, const flow_view *view)
+static void put_view_heading(report_page *page, const pf_plane *plane, bool is_close_up)
 {
-    if (page->info->dimensions == 3)
-        page_put(page, "<h3>@ @</h3>\n", view->is_close_up ? "Close-up in the plane" : "The plane",
-                 plane_name(page->plan, &view->plane).text);
-    else if (view->is_close_up)
-        page_put(page, "<h3>Close-up</h3>\n");
+    const wording name = plane_name(page->plan, plane);
+    const bool is_cut = page->info->dimensions == 3;
+    if (is_close_up)
+        page_put(page, "<h3>Close-up@@, @ wide</h3>\n", is_cut ? " at " : "",
+                 is_cut ? name.text : "",
+                 quantity_amount(page->plan, "length", plane->max[0] - plane->min[0]).text);
+    else if (is_cut)
+        page_put(page, "<h3>The plane @</h3>\n", name.text);
 }
 
 /* `room` counts down the pictures that the page still takes, and goes on below zero. */
@@ -74,7 +77,7 @@ static pf_status put_view(report_page *page, const flow_view *view, int *room)
     slice cut;
     pf_status status = slice_open(&cut, page->simulation, &plane);
     if (status == PF_OK && *room > 0)
-        put_view_heading(page, view);
+        put_view_heading(page, &cut.plane, view->is_close_up);
     /* The section's first paragraph explains the marks once. */
     cut.marks.label = cut.shapes[1].label = NULL;
     page_put(page, "<div class=\"gallery\">\n");
@@ -111,11 +114,11 @@ static void put_layout(report_page *page, const pf_plane *plane)
             index < levels ? region_of_level(page->plan, (int)index)
                            : region_of_body(page->plan, (int)(index - levels), &inverted),
             plane->normal);
-    const figure_shapes shapes[] = {{"domain", spans, 1, SHAPE_RECTANGLES, INK_BLACK, false},
+    const figure_shapes shapes[] = {{"domain", spans, 1, SHAPE_RECTANGLES, .ink = INK_BLACK},
                                     {levels > 1 ? "finer levels" : NULL, spans + 1, levels - 1,
-                                     SHAPE_RECTANGLES, INK_BLUE, true},
+                                     SHAPE_RECTANGLES, .ink = INK_BLUE},
                                     {bodies > 0 ? "bodies" : NULL, spans + levels, bodies,
-                                     SHAPE_SHADED_RECTANGLES, INK_BLACK, false}};
+                                     SHAPE_RECTANGLES, .ink = INK_VERMILION}};
     figure_panel panel = plane_panel(page->plan, plane->normal);
     panel.shapes = shapes;
     panel.shape_count = PF_COUNT_OF(shapes);
@@ -146,7 +149,7 @@ void section_flow(report_page *page)
     const int count = views_choose(page->plan, views);
     const pf_state state =
         page->simulation != NULL ? pf_simulation_state(page->simulation) : PF_STATE_CLOSED;
-    page_put(page, "<h2>Flow</h2>\n");
+    page_put(page, "<h2 id=\"flow\">Flow</h2>\n");
     if (state != PF_STATE_READY && state != PF_STATE_DIVERGED) {
         page_remark(page, "The run left no flow that could be read.");
         put_layout(page, &views[0].plane);

@@ -138,7 +138,7 @@ void section_histories(report_page *page)
     errno = ENAMETOOLONG;
     FILE *file = pf_path_join(path, page->folder, SERIES_FILE) == PF_OK ? fopen(path, "re") : NULL;
     const int reason = errno;
-    page_put(page, "<h2>Histories</h2>\n");
+    page_put(page, "<h2 id=\"histories\">Histories</h2>\n");
     if (file == NULL) {
         page_remark(page, wording_of(SERIES_FILE " cannot be read: %s.", strerror(reason)).text);
         return;

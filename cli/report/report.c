@@ -14,8 +14,8 @@ static const char style[] =
     "h1{font-size:1.7rem;line-height:1.2;margin:1rem 0 .4rem}\n"
     "h2{font-size:1.2rem;margin:2.2rem 0 .6rem;padding-bottom:.2rem;border-bottom:1px solid #ccc}\n"
     "h3{font-size:1rem;margin:1.4rem 0 .3rem}\n"
-    "p,ul{margin:.5rem 0}\n"
-    "ul{padding-left:1.2rem}\n"
+    "p{margin:.5rem 0}\n"
+    "nav a{color:#005a8c;margin-right:.6rem;white-space:nowrap}\n"
     "code{font-size:.88em;overflow-wrap:anywhere}\n"
     ".status{font-weight:bold;padding:.1em .5em;margin-right:.3em;border:1px solid;"
     "border-radius:.25em;color:#a32c00}\n"
@@ -44,7 +44,7 @@ static const char style[] =
     ".wide svg:first-child{display:block}.wide svg+svg{display:none}"
     "table{font-size:.78rem}th,td{padding:.2rem .25rem}}\n"
     "@media print{body{font-size:10pt;max-width:none;padding:0}h2,h3,h2+p{break-after:avoid}"
-    "tr,.facts{break-inside:avoid}.scroll{overflow:visible}}\n";
+    "nav{display:none}tr,.facts{break-inside:avoid}.scroll{overflow:visible}}\n";
 
 static void put_head(report_page *page, const char *name)
 {
@@ -110,6 +110,9 @@ int report_write(const char *folder, const char *case_path, const pf_plan *plan,
     const char *slash = strrchr(case_path, '/');
     put_head(&page, slash != NULL ? slash + 1 : case_path);
     put_outcome(&page);
+    page_put(&page, "<nav><a href=\"#flow\">Flow</a> <a href=\"#histories\">Histories</a> <a "
+                    "href=\"#results\">Results</a> <a href=\"#case\">The case</a> <a "
+                    "href=\"#run\">How it was run</a></nav>\n");
     put_list(&page, "warnings", "Warnings", "<p class=\"alert\">@</p>\n");
     section_flow(&page);
     section_histories(&page);

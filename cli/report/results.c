@@ -108,17 +108,19 @@ static void put_table(report_page *page, const char *key, json_t *members)
 void section_results(report_page *page)
 {
     const double start = (double)page->info->average_from * page->info->time_step;
-    bool is_first = true;
+    int tables = 0;
+    page_put(page, "<h2 id=\"results\">Results</h2>\n");
     for (void *at = json_object_iter(page->summary); at != NULL;
          at = json_object_iter_next(page->summary, at)) {
         if (json_object_size(json_object_iter_value(at)) == 0)
             continue;
-        if (is_first)
+        if (tables++ == 0)
             page_put(page,
-                     "<h2>Results</h2>\n<p>From " SUMMARY_FILE ". Means and extremes are those of "
-                     "the samples from t = @ on.</p>\n",
+                     "<p>From " SUMMARY_FILE
+                     ". Means and extremes are those of the samples from t = @ on.</p>\n",
                      quantity_amount(page->plan, "time", start).text);
-        is_first = false;
         put_table(page, json_object_iter_key(at), json_object_iter_value(at));
     }
+    if (tables == 0)
+        page_remark(page, "The case has no bodies or probes to measure.");
 }

@@ -127,7 +127,8 @@ static void describe_panel(slice *cut, const pf_plan *plan)
     cut->shapes[1] = (figure_shapes){.label = "patch edges",
                                      .spans = cut->patch_edges.items,
                                      .count = cut->patch_edges.count,
-                                     .ink = INK_BLACK};
+                                     .ink = INK_BLACK,
+                                     .rimmed = true};
     cut->panel = plane_panel(plan, plane->normal);
     cut->panel.image = (figure_image){.values = cut->values,
                                       .solid = cut->solid,

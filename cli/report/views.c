@@ -94,14 +94,32 @@ static int shortest_axis(const pf_plan_info *info, int except)
     return shortest;
 }
 
+/* The finest level, and before it a coarser one where that shows much more, such as a wake. */
+static int add_close_ups(const pf_plan *plan, const region *subject, flow_view *views)
+{
+    const int levels = pf_plan_describe(plan)->levels;
+    const region finest = levels > 1 ? region_of_level(plan, levels - 1) : *subject;
+    flow_view closest = views[0];
+    if (!close_in(plan, &closest, &finest))
+        return 1;
+    int count = 1;
+    for (int level = 1; level < levels - 1 && count == 1; level++) {
+        const region box = region_of_level(plan, level);
+        views[1] = views[0];
+        count += close_in(plan, &views[1], &box) &&
+                 longer_side(&views[1].plane) > 2.5 * longer_side(&closest.plane);
+    }
+    views[count] = closest;
+    return count + 1;
+}
+
 int views_choose(const pf_plan *plan, flow_view views[MOST_VIEWS])
 {
     const pf_plan_info *info = pf_plan_describe(plan);
     const region subject = find_subject(plan);
-    const region finest = info->levels > 1 ? region_of_level(plan, info->levels - 1) : subject;
     const int normal = info->dimensions == 2 ? 2 : shortest_axis(info, -1);
-    views[0] = views[1] = cut_through(plan, &subject, normal);
-    int count = close_in(plan, &views[1], &finest) ? 2 : 1;
+    views[0] = cut_through(plan, &subject, normal);
+    int count = add_close_ups(plan, &subject, views);
     if (info->dimensions == 2 || pf_plan_level(plan, 0)->bounds.size[normal] == 1)
         return count;
     views[count++] = cut_through(plan, &subject, shortest_axis(info, normal));

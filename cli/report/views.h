@@ -4,7 +4,7 @@
 
 #include <patchflow/fields.h>
 
-enum { MOST_VIEWS = 5 };
+enum { MOST_VIEWS = 6 };
 
 typedef struct {
     pf_plane plane; /* without pixels */
@@ -19,9 +19,9 @@ typedef struct {
 region region_of_level(const pf_plan *plan, int level);
 region region_of_body(const pf_plan *plan, int body, bool *inverted);
 
-/* The whole domain, then a close-up if the finest level is small. In 3D these are cuts through the
- * first body, and more follow: one at right angles, and some through bodies that both miss. Returns
- * their number. */
+/* The whole domain, then up to two close-ups if the finer levels are small. In 3D these are cuts
+ * through the first body, and more follow: one at right angles, and some through bodies that both
+ * miss. Returns their number. */
 int views_choose(const pf_plan *plan, flow_view views[MOST_VIEWS]);
 
 #endif
