@@ -25,4 +25,8 @@ probes: # on the cylinder's surface
   - {name: front, at: [0.15, 0.2]}
   - {name: back, at: [0.25, 0.2]}
 
-output: {sample_every: 0.002, average_from: 7} # statistics cover the settled cycle alone
+output:
+  sample_every: 0.002
+  average_from: 7 # statistics cover the settled cycle alone
+  frames_every: 1 # pictures in cylinder.out/frames; 0.02 makes a film
+  frames: [{field: vorticity, range: [-40, 40]}]
