@@ -32,8 +32,9 @@ void canvas_line(canvas *page, point to)
 
 void canvas_segment(canvas *page, point from, point to)
 {
-    const path_point *last = page->path.count > 0 ? &page->path.items[page->path.count - 1] : NULL;
-    if (last == NULL || last->at.x != from.x || last->at.y != from.y)
+    const size_t count = page->path.count;
+    if (count == 0 || page->path.items[count - 1].at.x != from.x ||
+        page->path.items[count - 1].at.y != from.y)
         canvas_move(page, from);
     canvas_line(page, to);
 }

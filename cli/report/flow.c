@@ -9,8 +9,10 @@
 #include <math.h>
 #include <string.h>
 
-/* A stopped job has seconds to write its report, and a browser has to load it. */
 enum { MOST_PICTURES = 48, PLOT_HEIGHT = 380 };
+
+/* Each picture derives its field over whole levels, and a stopped job has only seconds left. */
+enum { MOST_CELLS_AT_A_STOP = 1 << 22 };
 
 static bool is_wide(const pf_plane *plane)
 {
@@ -146,7 +148,7 @@ static void put_introduction(report_page *page)
 void section_flow(report_page *page)
 {
     flow_view views[MOST_VIEWS];
-    const int count = views_choose(page->plan, views);
+    int count = views_choose(page->plan, views);
     const pf_state state =
         page->simulation != NULL ? pf_simulation_state(page->simulation) : PF_STATE_CLOSED;
     page_put(page, "<h2 id=\"flow\">Flow</h2>\n");
@@ -156,6 +158,11 @@ void section_flow(report_page *page)
         return;
     }
     put_introduction(page);
+    if (count > 1 && page_status_is(page, "stopped") &&
+        page->info->live_cells > MOST_CELLS_AT_A_STOP) {
+        page_remark(page, "The case is large, so more views follow only when the run ends.");
+        count = 1;
+    }
     int room = MOST_PICTURES;
     pf_status status = PF_OK;
     for (int index = 0; index < count && status == PF_OK; index++)

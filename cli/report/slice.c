@@ -5,6 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Outlines of more straight pieces than this would hide the flow, and are left out. */
+enum { MOST_EDGES = 6000 };
+
 static const char *const axis_names[] = {"x", "y", "z"};
 
 int plane_axis(int normal, int direction)
@@ -93,6 +96,10 @@ static pf_status trace_geometry(slice *cut, int8_t *levels)
         PF_TRY(trace_borders(&cut->body_edges, &cut->plane, (const int8_t *)cut->solid, side));
         PF_TRY(trace_borders(&cut->patch_edges, &cut->plane, levels, side));
     }
+    if (cut->body_edges.count > MOST_EDGES)
+        cut->body_edges.count = 0;
+    if (cut->patch_edges.count > MOST_EDGES)
+        cut->patch_edges.count = 0;
     return PF_OK;
 }
 
