@@ -83,8 +83,8 @@ static void choose_range(figure_image *image, value_survey all, const double *so
         low = -high;
     } else if (quantile(sorted, count, 0.005) < quantile(sorted, count, 0.995)) {
         const double bulk = quantile(sorted, count, 0.995) - quantile(sorted, count, 0.005);
-        low = fmax(low, quantile(sorted, count, 0.005) - 3 * bulk);
-        high = fmin(high, quantile(sorted, count, 0.995) + 3 * bulk);
+        low = fmax(low, quantile(sorted, count, 0.005) - bulk);
+        high = fmin(high, quantile(sorted, count, 0.995) + bulk);
     }
     if (fmin(-low, high) > 0.1 * fmax(-low, high)) {
         high = fmax(-low, high);

@@ -108,6 +108,7 @@ static void put_table(report_page *page, const char *key, json_t *members)
 void section_results(report_page *page)
 {
     const double start = (double)page->info->average_from * page->info->time_step;
+    const json_int_t steps = json_integer_value(json_object_get(page->summary, "steps"));
     int tables = 0;
     page_put(page, "<h2 id=\"results\">Results</h2>\n");
     for (void *at = json_object_iter(page->summary); at != NULL;
@@ -117,8 +118,9 @@ void section_results(report_page *page)
         if (tables++ == 0)
             page_put(page,
                      "<p>From " SUMMARY_FILE
-                     ". Means and extremes are those of the samples from t = @ on.</p>\n",
-                     quantity_amount(page->plan, "time", start).text);
+                     ". Means and extremes are those of the samples from t = @ on@.</p>\n",
+                     quantity_amount(page->plan, "time", start).text,
+                     steps < page->info->average_from ? ", which the run has not reached" : "");
         put_table(page, json_object_iter_key(at), json_object_iter_value(at));
     }
     if (tables == 0)
