@@ -64,7 +64,8 @@ PF_API const pf_frame_info *pf_plan_frame(const pf_plan *plan, int index);
 PF_API pf_status pf_simulation_write_fields(pf_simulation *simulation, const char *path);
 
 /* Adds this step to a time series: makes the folder, writes FOLDER/step-000000001000.vtkhdf, and
- * replaces FOLDER/fields.vtkhdf.series with a list of the folder's steps up to this one. */
+ * replaces FOLDER/fields.vtkhdf.series with a list of the folder's steps up to this one.
+ * FOLDER/fields.hdf.series is the same list, for ParaView 5.11. */
 PF_API pf_status pf_simulation_write_field_series(pf_simulation *simulation, const char *folder);
 
 /* For a run that resumes at `step`: removes the folder's later steps, and lists the others anew.

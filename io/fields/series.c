@@ -12,6 +12,9 @@
 
 #define STEP_PREFIX "step-"
 
+/* ParaView picks its reader by the list's name, and up to 5.11 it knows only the second. */
+static const char *const list_names[] = {"fields.vtkhdf.series", "fields.hdf.series"};
+
 typedef struct {
     const char *folder;
     PF_LIST(int64_t) steps; /* of its files, in order */
@@ -80,9 +83,12 @@ static pf_status write_list(series *files, double time_step, int64_t last)
         PF_TRY(add_text(files, entry.text));
     }
     PF_TRY(add_text(files, "\n  ]\n}\n"));
-    char path[PATH_MAX];
-    PF_TRY(pf_path_join(path, files->folder, "fields.vtkhdf.series"));
-    return pf_file_replace(path, files->text.items, files->text.count);
+    for (size_t k = 0; k < PF_COUNT_OF(list_names); k++) {
+        char path[PATH_MAX];
+        PF_TRY(pf_path_join(path, files->folder, list_names[k]));
+        PF_TRY(pf_file_replace(path, files->text.items, files->text.count));
+    }
+    return PF_OK;
 }
 
 /* Lists the steps up to `last`. The list changes first, so that it never names a missing file. */

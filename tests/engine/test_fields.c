@@ -1,7 +1,10 @@
 /* Fields by name, against formulas and against sums that the test takes itself. */
 #include "levels/box.h"
 #include "runtime/base/duration.h"
+#include "tests/support/command.h"
 #include "tests/support/fields.h"
+
+#include <patchflow/checkpoint.h>
 
 /* A Taylor–Green vortex in a box of 2π, with n cells a side, and whatever else is given. */
 static pf_simulation *vortex(int n, const char *more)
@@ -259,6 +262,30 @@ static void a_divergence_ends_the_means_and_keeps_the_flow(void **state)
     }
 }
 
+static void means_continue_from_a_checkpoint_unless_their_start_changes(void **state)
+{
+    (void)state;
+    static const char text[] = AVERAGED_TUNNEL("average_from_steps: %d, fields: mean_vorticity");
+    for (int from = 3; from <= 9; from += 6) {
+        pf_simulation *saved = start_flow(text, 3);
+        pf_simulation *unbroken = start_flow(text, from);
+        pf_simulation *resumed = start_flow(text, from);
+        pf_checkpoint *checkpoint = NULL;
+        assert_ok(pf_simulation_step(saved, 7));
+        assert_ok(pf_checkpoint_write(saved, "7.h5", NULL, 0));
+        assert_ok(pf_checkpoint_open(&checkpoint, "7.h5"));
+        assert_ok(pf_checkpoint_restore(checkpoint, resumed));
+        assert_ok(pf_simulation_step(resumed, 8));
+        assert_ok(pf_simulation_step(unbroken, 15));
+        assert_same_field(unbroken, resumed, "mean_vorticity");
+        assert_same_field(unbroken, resumed, "rms_vorticity");
+        pf_checkpoint_destroy(checkpoint);
+        pf_simulation_destroy(saved);
+        pf_simulation_destroy(unbroken);
+        pf_simulation_destroy(resumed);
+    }
+}
+
 #define DUCT "units: lattice\ndomain: {size: [40, 10, 20]}\nfluid: {viscosity: 0.05}\n"
 
 static void frames_get_their_defaults(void **state)
@@ -356,6 +383,7 @@ int main(void)
         cmocka_unit_test(fields_ignore_the_device_the_blocks_the_split_and_being_read),
         cmocka_unit_test(averaging_costs_only_its_own_steps),
         cmocka_unit_test(a_divergence_ends_the_means_and_keeps_the_flow),
+        scratch_test(means_continue_from_a_checkpoint_unless_their_start_changes),
         cmocka_unit_test(frames_get_their_defaults),
         cmocka_unit_test(bad_choices_are_refused),
         cmocka_unit_test(bad_requests_touch_no_device),

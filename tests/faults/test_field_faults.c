@@ -37,7 +37,7 @@ static void assert_folder_is_sound(void)
 {
     const bool written = size_of(STEP_4) >= 0;
     assert_true(!written || size_of(STEP_4) == size_of(STEP_0));
-    assert_int_equal(count_entries("out"), 2 + written);
+    assert_int_equal(count_entries("out"), 3 + written);
     assert_true(listed() == 1 || (listed() == 2 && written));
 }
 

@@ -1,6 +1,7 @@
 #include "tests/support/scenarios.h"
 
 #include "runtime/base/memory.h"
+#include "tests/support/fields.h"
 
 static void remember(scene *now, const void *results, size_t bytes)
 {
@@ -117,6 +118,24 @@ static pf_status read_flow(scene *now)
     return PF_OK;
 }
 
+static pf_status read_means(scene *now)
+{
+    const pf_box row = {{3, 7, 0}, {4, 1, 1}};
+    double values[4 * 2] = {0};
+    PF_TRY(pf_simulation_read_field(now->simulation, "rms_velocity", 0, &row, values, 4 * 2));
+    remember(now, values, sizeof values);
+    return PF_OK;
+}
+
+static pf_status sample_plane(scene *now)
+{
+    const pf_plane plane = {2, 0, {0, 0}, {20, 14}, {4, 3}};
+    double values[4 * 3] = {0};
+    PF_TRY(pf_simulation_sample_plane(now->simulation, "vorticity", &plane, values, 4 * 3, NULL));
+    remember(now, values, sizeof values);
+    return PF_OK;
+}
+
 static pf_status sum(scene *now)
 {
     pf_totals totals;
@@ -152,6 +171,10 @@ const scenario scenarios[] = {
       DO(sample, ON_HOST), DO(download_coarse, WORKS), DO(download_fine, WORKS),
       DO(read_flow, WORKS), DO(sum, WORKS), DO(hash, WORKS), DO(upload, INITIALIZES),
       DO(step, WORKS), DO(hash, WORKS), DO(close_simulation, CLOSES)}},
+    {"a tunnel with mean fields",
+     AVERAGED_TUNNEL("average_every_steps: 1, fields: mean_velocity, frames_every_steps: 1"),
+     {DO(parse, ON_HOST), START, DO(step, WORKS), DO(read_means, WORKS), DO(sample_plane, WORKS),
+      DO(close_simulation, CLOSES)}},
     {"a duct that diverges and starts again",
      "units: lattice\ndomain: {size: [7, 5, 5]}\nfluid: {viscosity: 0.05}\n"
      "faces: {x_min: {type: inlet, velocity: [0.03, 0, 0]}, x_max: outlet, " PERIODIC_Z "}\n"

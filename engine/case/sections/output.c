@@ -16,16 +16,20 @@ const pf_key pf_output_keys[] = {
     {"frames", PF_VALUE_LIST, &pf_frame_item, "[{field: vorticity}]", .most = PF_MAX_FRAMES},
     {0}};
 
+/* It ignores the end, so that a run which is resumed with a later end keeps its mean fields. */
+static double natural_interval(const pf_spec *spec)
+{
+    if (!spec->has_reference)
+        return 1;
+    const double passage = spec->reference_length / spec->reference_speed / spec->time_step;
+    return fmin(fmax(1, round(passage / SAMPLES_PER_PASSAGE)), (double)PF_MAX_STEPS);
+}
+
 static int64_t default_sample_interval(const pf_spec *spec)
 {
-    double interval = 1;
-    if (spec->has_reference) {
-        const double passage = spec->reference_length / spec->reference_speed / spec->time_step;
-        interval = round(passage / SAMPLES_PER_PASSAGE);
-    }
     const double longest = (double)(spec->steps > 0 ? spec->steps : PF_MAX_STEPS);
     const double shortest = fmax(1, ceil((double)spec->steps / MOST_DEFAULT_SAMPLES));
-    return (int64_t)fmin(fmax(interval, shortest), longest);
+    return (int64_t)fmin(fmax(natural_interval(spec), shortest), longest);
 }
 
 static pf_status warn_if_past_end(pf_spec *spec, const pf_node *node, int64_t step,
@@ -56,7 +60,7 @@ static pf_status read_averaging(pf_spec *spec, const pf_node *section)
                          "the mean fields get no sample"));
     if (spec->average_every == 0)
         spec->average_every =
-            spec->sample_every > 0 ? spec->sample_every : default_sample_interval(spec);
+            spec->sample_every > 0 ? spec->sample_every : (int64_t)natural_interval(spec);
     return PF_OK;
 }
 

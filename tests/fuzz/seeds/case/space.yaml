@@ -9,4 +9,5 @@ bodies:
 - {shape: box, min: [20, 4, 4], max: [24, 9, 9], velocity: [0, z/900, 0]}
 initial: {velocity: [0.01, 0, 0], pressure: x/1e4}
 numerics: {lattice: D3Q19, collision: bgk, equilibrium: compressible, blocks: [[8, 8, 8]]}
-checkpoint: {every_steps: 10, keep: 2}
+output: {fields: [mean_velocity], fields_slice: {z: 2}, frames: [{field: pressure, range: [0, 1]}]}
+checkpoint: {every_steps: 10, every_wall: 1h30m, keep: 2}
