@@ -171,3 +171,12 @@ int draw(uint64_t *seed, int count)
 {
     return (int)draw_between(seed, 0, count);
 }
+
+bool skips_without_gpu(void)
+{
+    int count = 0;
+    if (pf_device_count_gpus(&count) != PF_OK || count > 0)
+        return false;
+    print_message("skipped: %s\n", pf_last_error());
+    return true;
+}

@@ -53,6 +53,9 @@ void uniform_flow(const double at[3], const void *context, double velocity[3]);
 /* Whether some warning of the plan holds this text. */
 bool warns_of(const pf_plan *plan, const char *part);
 
+/* Whether no GPU is visible, in which case it prints why the test is skipped. */
+bool skips_without_gpu(void);
+
 /* Seeded random numbers: 0 <= result < count, and low <= result < high. */
 int draw(uint64_t *seed, int count);
 double draw_between(uint64_t *seed, double low, double high);

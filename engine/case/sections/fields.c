@@ -73,6 +73,19 @@ static pf_status read_choice(const pf_node *name, pf_field_choice *choice)
     return pf_node_place(name, &choice->place);
 }
 
+static pf_status read_choices(pf_spec *spec, const pf_node *list)
+{
+    const bool lone = list->kind == PF_NODE_SCALAR;
+    const int count = lone ? 1 : (int)list->children.count;
+    if (count == 0)
+        return PF_REFUSE(list, "the list is empty; name a field, such as velocity, or remove it");
+    PF_TRY(PF_NEW(spec->fields, count));
+    spec->field_count = count;
+    for (int i = 0; i < count; i++)
+        PF_TRY(read_choice(lone ? list : list->children.items[i], &spec->fields[i]));
+    return PF_OK;
+}
+
 static pf_status read_range(const pf_node *list, double range[2])
 {
     range[0] = range[1] = (double)NAN;
@@ -117,13 +130,7 @@ pf_status pf_read_fields(pf_spec *spec, const pf_node *output)
     PF_TRY(read_view(spec, pf_node_find(output, "fields_box"), pf_node_find(output, "fields_slice"),
                      &spec->field_view));
     const pf_node *list = pf_node_find(output, "fields");
-    const bool lone = list && list->kind == PF_NODE_SCALAR;
-    const int count = lone ? 1 : (int)pf_node_count(list);
-    if (list && count == 0)
-        return PF_REFUSE(list, "the list is empty; name a field, such as velocity, or remove it");
-    PF_TRY(PF_NEW(spec->fields, count));
-    spec->field_count = count;
-    for (int i = 0; i < count; i++)
-        PF_TRY(read_choice(lone ? list : list->children.items[i], &spec->fields[i]));
+    if (list)
+        PF_TRY(read_choices(spec, list));
     return read_frames(spec, pf_node_find(output, "frames"));
 }
