@@ -1,6 +1,7 @@
 /* Compiles every kernel variant with the real NVRTC, and refuses warnings and register spills. */
 #include "kernels_src/sources.h"
 #include "kernels_src/table.h"
+#include "kernels_src/transmission/arguments.h"
 #include "runtime/base/memory.h"
 #include "runtime/cuda/compiler.h"
 #include "tests/support/check.h"
@@ -10,20 +11,27 @@
 enum { TARGET = 90 };
 static pf_compiler compiler;
 
-static void compile(pf_kernel_id kernel, const pf_structure *structure)
+/* Returns the log, which the caller frees. */
+static char *compile_cleanly(const char *file, const char *variant)
 {
     const pf_sources sources = {pf_source_count, pf_source_names, pf_source_texts};
-    const pf_kernel_entry entry = pf_kernel_describe(kernel, structure, PF_SET_BASELINE);
     pf_cubin cubin = {0};
     char *log = NULL;
-    assert_ok(pf_compile(&compiler, &(pf_compilation){&sources, entry.file, entry.variant, TARGET},
-                         &cubin, &log));
+    assert_ok(
+        pf_compile(&compiler, &(pf_compilation){&sources, file, variant, TARGET}, &cubin, &log));
+    pf_free(cubin.bytes);
     if (strstr(log, "warning"))
-        fail_msg("%s: %s", entry.variant, log);
+        fail_msg("%s %s: %s", file, variant, log);
     for (const char *spill = log; (spill = strstr(spill + 1, " bytes spill"));)
         if (strncmp(spill - 2, " 0", 2) != 0)
-            fail_msg("%s spills registers: %s", entry.variant, log);
+            fail_msg("%s %s spills registers: %s", file, variant, log);
+    return log;
+}
 
+static void compile(pf_kernel_id kernel, const pf_structure *structure)
+{
+    const pf_kernel_entry entry = pf_kernel_describe(kernel, structure, PF_SET_BASELINE);
+    char *log = compile_cleanly(entry.file, entry.variant);
     for (pf_kernel_id id = 0; id < PF_KERNEL_COUNT; id++) {
         const pf_kernel_entry other = pf_kernel_describe(id, structure, PF_SET_BASELINE);
         char report[96];
@@ -35,7 +43,6 @@ static void compile(pf_kernel_id kernel, const pf_structure *structure)
     if (kernel == PF_KERNEL_STEP)
         assert_contains(log,
                         "Function properties for step\nptxas         .     0 bytes stack frame");
-    pf_free(cubin.bytes);
     pf_free(log);
 }
 
@@ -65,6 +72,20 @@ static void block_kernels_compile(void **state)
     }
 }
 
+#define IN_REGISTERS(name)                                                                         \
+    assert_contains(log, "properties for " name "\nptxas         .     0 bytes stack frame");
+#define OPERATOR_IN_REGISTERS(operation, set, place) IN_REGISTERS(#operation "_" #set "_" #place)
+
+static void transmission_kernels_compile(void **state)
+{
+    (void)state;
+    char *log = compile_cleanly("kernels_src/transmission/operator.cu", "");
+    PF_OPERATOR_KERNELS(OPERATOR_IN_REGISTERS)
+    IN_REGISTERS("check")
+    IN_REGISTERS("sum")
+    pf_free(log);
+}
+
 int main(void)
 {
     if (pf_compiler_open(&compiler, &(pf_compiler_needs){.sm = TARGET}) != PF_OK) {
@@ -72,6 +93,7 @@ int main(void)
         return TEST_SKIPPED;
     }
     const struct CMUnitTest tests[] = {cmocka_unit_test(list_kernels_compile),
-                                       cmocka_unit_test(block_kernels_compile)};
+                                       cmocka_unit_test(block_kernels_compile),
+                                       cmocka_unit_test(transmission_kernels_compile)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

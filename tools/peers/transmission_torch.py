@@ -15,12 +15,12 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
-import torch  # type: ignore[import-not-found, unused-ignore]
+import torch
 
 Tensors = tuple[torch.Tensor, ...]
 Work = Callable[[], Tensors]
 
-BEAMS = {"ordinary": 2.0**20, "tail": 2.0**100, "mixed": 2.0**20}
+BEAMS = {"ordinary": 1e6, "tail": ctypes.c_float(1e30).value, "mixed": 1e6}
 OUTPUTS = ("transmission", "removed", "counts", "log_transmission")
 HOST_SCALAR = 1
 UNCHECKED = 1
@@ -197,7 +197,9 @@ def main() -> int:
 
     torch.manual_seed(1)
     operator = Operator(options.library, options.pixels)
-    setting = f"{options.pixels} pixels on {torch.cuda.get_device_name()}, torch {torch.__version__}"
+    setting = (
+        f"{options.pixels} pixels on {torch.cuda.get_device_name()}, torch {torch.__version__}"
+    )
     print(f"{setting}\n\ndepths    work      contender  median ms  share  largest errors")
     records = [record for depths in BEAMS for record in compare(operator, depths, options.pixels)]
     operator.finish()
