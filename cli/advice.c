@@ -62,8 +62,7 @@ json_t *advice_add_final(json_t *warnings, const pf_plan *plan, const pf_totals 
     return warnings;
 }
 
-/* Frees the list. */
-static int print_warnings(json_t *warnings)
+int advice_print_warnings(json_t *warnings)
 {
     if (warnings == NULL)
         return EXIT_OUT_OF_MEMORY();
@@ -77,12 +76,12 @@ int advice_print(const pf_plan *plan)
 {
     for (int index = 0; index < pf_plan_describe(plan)->notes; index++)
         console_print("note: %s\n", pf_plan_note(plan, index));
-    return print_warnings(advice_warnings(plan));
+    return advice_print_warnings(advice_warnings(plan));
 }
 
 int advice_print_final(const pf_plan *plan, const pf_totals *final)
 {
-    return print_warnings(advice_add_final(json_array(), plan, final));
+    return advice_print_warnings(advice_add_final(json_array(), plan, final));
 }
 
 const char *units_of(const pf_plan_info *plan)

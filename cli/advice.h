@@ -10,6 +10,9 @@
 json_t *advice_warnings(const pf_plan *plan);
 json_t *advice_notes(const pf_plan *plan);
 
+/* Prints and frees such a list. Returns an exit code. */
+int advice_print_warnings(json_t *warnings);
+
 /* Prints the notes to standard output and the warnings to standard error. Returns an exit code. */
 int advice_print(const pf_plan *plan);
 

@@ -8,6 +8,7 @@
 #include "cli/phrase.h"
 
 #include <math.h>
+#include <patchflow/checkpoint.h>
 #include <stdio.h>
 
 typedef struct {
@@ -69,6 +70,8 @@ static json_t *describe_numbers(json_t *report, const pf_plan_info *plan)
     report = document_put(report, "updates_per_step", json_integer(plan->updates_per_step));
     report =
         document_put(report, "population_bytes", json_integer((json_int_t)plan->population_bytes));
+    report =
+        document_put(report, "checkpoint_bytes", json_integer((json_int_t)plan->checkpoint_bytes));
     return document_put(report, "device_bytes", json_integer((json_int_t)plan->device_bytes));
 }
 
@@ -111,6 +114,9 @@ static void print_flow(const pf_plan_info *plan)
                   (long long)plan->updates_per_step);
     console_print("  memory     %s (%llu bytes) on the device\n",
                   phrase_bytes(plan->device_bytes).text, (unsigned long long)plan->device_bytes);
+    console_print(
+        "  checkpoint %s on the disk, and as much on the host to write it while stepping\n",
+        phrase_bytes(plan->checkpoint_bytes).text);
 }
 
 static void print_levels(const pf_plan *plan)
@@ -151,6 +157,9 @@ static int examine(findings *found, const device_choice *device, bool as_json)
         EXIT_TRY(exit_code_of(pf_device_free_bytes(found->device, &found->free_bytes)));
         fit = exit_code_of(pf_plan_preflight(found->plan, found->device));
         found->fits = fit == EXIT_DONE;
+        if (found->fits &&
+            pf_checkpoint_preflight(found->plan, found->device) == PF_ERROR_HOST_MEMORY)
+            console_warning("stepping will pause for each checkpoint: %s", pf_last_error());
     }
     EXIT_TRY(as_json ? document_print(describe_findings(found)) : print_findings(found));
     return fit;

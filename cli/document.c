@@ -52,6 +52,20 @@ json_t *document_put(json_t *object, const char *key, json_t *value)
     return NULL;
 }
 
+bool document_read_number(const json_t *object, const char *key, double *value)
+{
+    const json_t *member = json_object_get(object, key);
+    *value = json_is_number(member) ? json_number_value(member) : (double)NAN;
+    return json_is_number(member) || json_is_null(member);
+}
+
+bool document_read_count(const json_t *object, const char *key, int64_t most, int64_t *value)
+{
+    const json_t *member = json_object_get(object, key);
+    *value = json_integer_value(member);
+    return json_is_integer(member) && *value >= 0 && *value <= most;
+}
+
 static char *release_as_text(json_t *document, size_t flags)
 {
     char *text = json_dumps(document, JSON_INDENT(2) | flags);

@@ -4,6 +4,8 @@
 #define PF_CLI_DOCUMENT_H
 
 #include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* A number, or null if it is not finite. */
 json_t *document_number(double value);
@@ -17,6 +19,11 @@ json_t *document_text(const char *text);
 /* Return `list` or `object` with the value added. On failure they release both and return NULL. */
 json_t *document_append(json_t *list, json_t *value);
 json_t *document_put(json_t *object, const char *key, json_t *value);
+
+/* Read a member: a number or null, which gives NaN, or a whole number from 0 to `most`. False if it
+ * is missing or anything else. */
+bool document_read_number(const json_t *object, const char *key, double *value);
+bool document_read_count(const json_t *object, const char *key, int64_t most, int64_t *value);
 
 /* Both release the document, print their error and return an exit code. document_write replaces
  * FOLDER/NAME atomically, and document_print writes to standard output. */

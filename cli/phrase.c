@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-__attribute__((format(printf, 1, 2))) static phrase phrase_of(const char *format, ...)
+phrase phrase_of(const char *format, ...)
 {
     phrase result;
     va_list arguments;

@@ -9,6 +9,9 @@ typedef struct {
     char text[256];
 } phrase;
 
+/* As printf, cut to fit. */
+phrase phrase_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* "512 B", "1.5 MiB", "78.1 GiB". */
 phrase phrase_bytes(uint64_t bytes);
 

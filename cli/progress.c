@@ -55,7 +55,9 @@ static void describe(const progress *pace, char *line, size_t size)
 void progress_update(progress *pace, int64_t step, double now)
 {
     const double growth = fmin(most_batch_growth, batch_seconds / (now - pace->now));
-    pace->batch = MAX(1, llround((double)(step - pace->step) * growth));
+    const int64_t batch = MAX(1, llround((double)(step - pace->step) * growth));
+    /* A batch that an output cut short, and that was quick, says nothing against a longer one. */
+    pace->batch = growth == most_batch_growth ? MAX(batch, pace->batch) : batch;
     pace->step = step;
     pace->now = now;
 

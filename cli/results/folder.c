@@ -2,6 +2,10 @@
 
 #include "cli/console.h"
 #include "cli/files.h"
+#include "cli/manifest/manifest.h"
+#include "cli/phrase.h"
+#include "cli/report/frames.h"
+#include "cli/report/report.h"
 #include "cli/results/series.h"
 #include "cli/results/summary.h"
 #include "runtime/base/files.h"
@@ -13,7 +17,9 @@
 
 #define ARCHIVE_PREFIX "previous-"
 
-static const char *const result_files[] = {SUMMARY_FILE, SERIES_FILE};
+/* The checkpoints move first, so that a run that is killed meanwhile is not resumed by half. */
+const char *const result_names[] = {CHECKPOINTS_FOLDER, SUMMARY_FILE,  SERIES_FILE, REPORT_FILE,
+                                    FIELDS_FOLDER,      FRAMES_FOLDER, NULL};
 
 void results_default_folder(char folder[PATH_MAX], const char *case_path)
 {
@@ -48,27 +54,81 @@ static int create_archive(char archive[PATH_MAX], const char *folder)
     char name[NAME_MAX + 1];
     (void)snprintf(name, sizeof name, ARCHIVE_PREFIX "%ld", highest_archive(folder) + 1);
     EXIT_TRY(path_join(archive, folder, name));
-    return mkdir(archive, 0777) == 0 ? EXIT_DONE : exit_code_of(pf_file_fail(archive));
+    return folder_create(archive);
 }
 
-int results_prepare_folder(const char *folder)
+/* Makes the archive, which starts as "", when it is first needed. */
+static int move_if_present(const char *folder, const char *name, char archive[PATH_MAX])
+{
+    char from[PATH_MAX];
+    char to[PATH_MAX];
+    struct stat found;
+    EXIT_TRY(path_join(from, folder, name));
+    if (lstat(from, &found) != 0)
+        return EXIT_DONE;
+    if (archive[0] == '\0')
+        EXIT_TRY(create_archive(archive, folder));
+    EXIT_TRY(path_join(to, archive, name));
+    return exit_code_of(pf_file_rename(from, to));
+}
+
+int results_move_aside(const char *folder)
 {
     char archive[PATH_MAX] = "";
-    EXIT_TRY(folder_create(folder));
-    for (size_t index = 0; index < sizeof result_files / sizeof result_files[0]; index++) {
-        char from[PATH_MAX];
-        char to[PATH_MAX];
-        struct stat found;
-        EXIT_TRY(path_join(from, folder, result_files[index]));
-        if (lstat(from, &found) != 0)
-            continue;
-        if (archive[0] == '\0')
-            EXIT_TRY(create_archive(archive, folder));
-        EXIT_TRY(path_join(to, archive, result_files[index]));
-        if (rename(from, to) != 0)
-            return exit_code_of(pf_file_fail(to));
-    }
+    int code = EXIT_DONE;
+    for (const char *const *name = result_names; code == EXIT_DONE && *name != NULL; name++)
+        code = move_if_present(folder, *name, archive);
+    if (code == EXIT_DONE)
+        code = move_if_present(folder, MANIFEST_FILE, archive);
     if (archive[0] != '\0')
-        console_print("moved the earlier results to %s\n", archive);
+        console_print("moved %sthe earlier results to %s\n", code == EXIT_DONE ? "" : "part of ",
+                      archive);
+    return code;
+}
+
+int results_move_one_aside(const char *folder, const char *name)
+{
+    char archive[PATH_MAX] = "";
+    EXIT_TRY(move_if_present(folder, name, archive));
+    if (archive[0] != '\0')
+        console_print("moved the earlier %s to %s\n", name, archive);
+    return EXIT_DONE;
+}
+
+/* Of a name such as "vorticity-000000001000.png"; −1 for any other. */
+static int64_t step_of_frame(const char *name)
+{
+    const char *dash = strrchr(name, '-');
+    const int64_t step = dash != NULL ? strtoll(dash + 1, NULL, 10) : -1;
+    return dash != NULL && strcmp(dash, phrase_of("-%012lld.png", (long long)step).text) == 0 ? step
+                                                                                              : -1;
+}
+
+int results_rewind_frames(const char *folder, int64_t step)
+{
+    char frames[PATH_MAX];
+    EXIT_TRY(path_join(frames, folder, FRAMES_FOLDER));
+    DIR *listing = opendir(frames);
+    if (listing == NULL)
+        return EXIT_DONE;
+    pf_status status = PF_OK;
+    for (const struct dirent *entry; status == PF_OK && (entry = readdir(listing)) != NULL;) {
+        char path[PATH_MAX];
+        if (step_of_frame(entry->d_name) > step &&
+            pf_path_join(path, frames, entry->d_name) == PF_OK)
+            status = pf_file_remove(path);
+    }
+    (void)closedir(listing);
+    return exit_code_of(status);
+}
+
+int results_remove_drafts(const char *folder)
+{
+    EXIT_TRY(exit_code_of(pf_folder_remove_drafts(folder)));
+    for (const char *const *name = result_names; *name != NULL; name++) {
+        char path[PATH_MAX];
+        EXIT_TRY(path_join(path, folder, *name));
+        EXIT_TRY(exit_code_of(pf_folder_remove_drafts(path)));
+    }
     return EXIT_DONE;
 }

@@ -1,14 +1,29 @@
-/* The folder of a run's results. */
+/* The folder of a run's results. The calls that return an int print their error and return an exit
+ * code. */
 #ifndef PF_CLI_RESULTS_FOLDER_H
 #define PF_CLI_RESULTS_FOLDER_H
 
 #include <limits.h>
+#include <stdint.h>
+
+#define CHECKPOINTS_FOLDER "checkpoints"
+#define FIELDS_FOLDER "fields"
+
+/* The files and folders that a run writes, but for its manifest. NULL ends the list. */
+extern const char *const result_names[];
 
 /* The case file's name with ".out" for its extension, in the working folder. */
 void results_default_folder(char folder[PATH_MAX], const char *case_path);
 
-/* Makes the folder, moves an earlier run's results to a new previous-N inside it, and says so.
- * Prints its error and returns an exit code. */
-int results_prepare_folder(const char *folder);
+/* Moves an earlier run's results, or one of them, to a new previous-N in the folder, and says so.
+ */
+int results_move_aside(const char *folder);
+int results_move_one_aside(const char *folder, const char *name);
+
+/* For a run that resumes at `step`: removes the frames of later steps. */
+int results_rewind_frames(const char *folder, int64_t step);
+
+/* Removes the partial files that a killed run left. */
+int results_remove_drafts(const char *folder);
 
 #endif

@@ -3,27 +3,46 @@
 #ifndef PF_CLI_RESULTS_SERIES_H
 #define PF_CLI_RESULTS_SERIES_H
 
-#include "cli/results/reading.h"
+#include "cli/results/tally.h"
+#include "runtime/base/files.h"
 
-#include <limits.h>
 #include <stdio.h>
-#include <sys/types.h>
 
 #define SERIES_FILE "series.csv"
 
 typedef struct {
-    const pf_plan_info *plan;
-    FILE *file;
-    off_t whole_bytes; /* up to the latest flush */
+    const column_set *columns;
+    double time_step;
     char path[PATH_MAX];
+    char *header;
+    pf_file file;
+    int64_t rows;
+    int64_t whole_after; /* rows up to this step may be missing; 0 if none is */
+    FILE *pending;       /* the rows since the latest flush, in memory */
+    char *text;
+    size_t size;
 } series;
 
-/* The series starts as zeros, and is closed in either case. The file must not exist. */
-int series_open(series *table, const pf_plan *plan, const char *folder);
+/* The series starts as zeros, must not move, and is released in either case. Writes nothing. */
+int series_prepare(series *table, const column_set *columns, double time_step, const char *folder);
+void series_release(series *table);
 
-/* A failure shows in the next flush. */
-void series_add(series *table, const reading *sample);
+/* Replaces the file with a header alone. */
+int series_start(series *table);
+
+/* Whether the file is there, with the header of these columns. */
+bool series_can_continue(const series *table);
+
+/* Opens such a file, cuts off all that follows `step`, and counts the rows. */
+int series_continue(series *table, int64_t step);
+
+/* Adds the file's rows after `whole_after` to the tally. This uses the columns' row. */
+int series_replay(const series *table, column_set *columns, tally *totals);
+
+/* Adds the columns' row. A failure shows in the next flush. */
+void series_add(series *table);
 int series_flush(series *table);
+int series_sync(series *table);
 int series_close(series *table);
 
 #endif

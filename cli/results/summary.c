@@ -3,54 +3,106 @@
 #include "cli/advice.h"
 #include "cli/console.h"
 #include "cli/document.h"
+#include "cli/results/series.h"
+
+#include <string.h>
 
 enum { SCHEMA_VERSION = 1 };
 
-static json_t *describe_statistic(const statistic *running)
+static json_t *describe_statistic(statistic_values values)
 {
-    const statistic_values values = statistic_read(running);
     return json_pack("{so so so so}", "last", document_number(values.last), "mean",
                      document_number(values.mean), "min", document_number(values.min), "max",
                      document_number(values.max));
 }
 
-static json_t *describe_axes(const statistic running[3], int first, int end)
+/* The member of that name, made if it is missing. NULL if memory runs out. */
+static json_t *find_or_add(json_t *object, const char *key, json_t *(*make)(void))
 {
-    json_t *list = json_array();
-    for (int axis = first; axis < end; axis++)
-        list = document_append(list, describe_statistic(&running[axis]));
-    return list;
+    if (json_object_get(object, key) == NULL)
+        (void)json_object_set_new(object, key, make());
+    return json_object_get(object, key);
 }
 
-static json_t *describe_bodies(const pf_plan *plan, const tally *totals)
+static bool put_column(json_t *summary, const tally *totals, size_t index)
 {
-    const pf_plan_info *info = totals->plan;
-    json_t *bodies = json_object();
-    for (int index = 0; index < info->bodies; index++) {
-        const body_tally *body = &totals->bodies[index];
-        json_t *entry = json_object();
-        entry = document_put(entry, "cd", describe_statistic(&body->drag));
-        entry = document_put(entry, "cl", describe_statistic(&body->lift));
-        entry = document_put(entry, "force", describe_axes(body->force, 0, info->dimensions));
-        entry =
-            document_put(entry, "torque", describe_axes(body->torque, first_torque_axis(info), 3));
-        entry = document_put(entry, "strouhal", document_number(tally_strouhal(totals, index)));
-        bodies = document_put(bodies, pf_plan_body_name(plan, index), entry);
-    }
-    return bodies;
+    const sampled_column *kind = &totals->columns->list.items[index];
+    const char *const *name = kind->path;
+    json_t *owner = summary;
+    for (; name + 1 < kind->path + COLUMN_DEPTH && name[1] != NULL; name++)
+        owner = find_or_add(owner, *name, json_object);
+    json_t *value = describe_statistic(tally_read(totals, index));
+    if (kind->axis == 0)
+        return json_object_set_new(owner, *name, value) == 0;
+    return json_array_append_new(find_or_add(owner, *name, json_array), value) == 0;
 }
 
-static json_t *describe_probes(const pf_plan *plan, const tally *totals)
+static bool put_strouhal(json_t *summary, const tally *totals, size_t index)
 {
-    json_t *probes = json_object();
-    for (int index = 0; index < totals->plan->probes; index++) {
-        const probe_tally *probe = &totals->probes[index];
-        json_t *entry =
-            json_pack("{so so}", "pressure", describe_statistic(&probe->pressure), "velocity",
-                      describe_axes(probe->velocity, 0, totals->plan->dimensions));
-        probes = document_put(probes, pf_plan_probe_name(plan, index), entry);
+    const sampled_column *kind = &totals->columns->list.items[index];
+    if (strcmp(kind->path[0], "bodies") != 0 || strcmp(kind->path[2], "force") != 0 ||
+        kind->axis != 'x')
+        return true;
+    json_t *body = json_object_get(json_object_get(summary, "bodies"), kind->path[1]);
+    return json_object_set_new(body, "strouhal", document_number(tally_strouhal(totals, index))) ==
+           0;
+}
+
+static json_t *add_statistics(json_t *summary, const tally *totals)
+{
+    bool is_whole = true;
+    for (size_t index = 0; is_whole && index < totals->columns->list.count; index++)
+        is_whole = put_column(summary, totals, index);
+    for (size_t index = 0; is_whole && index < totals->columns->list.count; index++)
+        is_whole = put_strouhal(summary, totals, index);
+    if (is_whole)
+        return summary;
+    json_decref(summary);
+    return NULL;
+}
+
+static bool is_in_window(const tally *totals, int64_t step)
+{
+    return step > 0 && step >= totals->plan->average_from;
+}
+
+static json_t *add_late_columns(json_t *warnings, const tally *totals)
+{
+    size_t late = 0;
+    size_t latest = 0;
+    for (size_t index = 0; index < totals->columns->list.count; index++) {
+        late += is_in_window(totals, totals->entries[index].seen_after);
+        if (totals->entries[index].seen_after > totals->entries[latest].seen_after)
+            latest = index;
     }
-    return probes;
+    if (late == 0)
+        return warnings;
+    return document_append(warnings,
+                           json_sprintf("the statistics of %zu of the columns start later than "
+                                        "output.average_from: those of %s after step %lld",
+                                        late, totals->columns->list.items[latest].heading,
+                                        (long long)totals->entries[latest].seen_after));
+}
+
+static json_t *add_gaps(json_t *warnings, const tally *totals, int64_t series_whole_after)
+{
+    if (series_whole_after > 0)
+        warnings = document_append(
+            warnings, json_sprintf(SERIES_FILE " is whole only after step %lld, where its columns "
+                                               "changed or rows of it were found missing",
+                                   (long long)series_whole_after));
+    if (is_in_window(totals, totals->even_after))
+        warnings = document_append(
+            warnings,
+            json_sprintf("output.sample_every changed at step %lld; means weigh all samples "
+                         "alike, and the Strouhal number uses the later ones alone",
+                         (long long)totals->even_after));
+    return add_late_columns(warnings, totals);
+}
+
+int summary_print_gaps(const tally *totals, int64_t series_whole_after)
+{
+    return advice_print_warnings(add_gaps(json_array(), totals, series_whole_after));
 }
 
 static json_t *describe_cells(const pf_plan *plan)
@@ -61,15 +113,24 @@ static json_t *describe_cells(const pf_plan *plan)
     return cells;
 }
 
+static const char *status_of(int code)
+{
+    switch (code) {
+    case EXIT_DONE: return "done";
+    case EXIT_STOPPED: return "stopped";
+    case EXIT_DIVERGED: return "diverged";
+    default: return "failed";
+    }
+}
+
 static json_t *describe_end(const outcome *end, double time_step)
 {
-    const bool done = end->code == EXIT_DONE;
-    const char *failure = end->code == EXIT_DIVERGED ? "diverged" : "failed";
+    const char *message = end->message[0] != '\0' ? end->message : NULL;
     const char *hash = end->state_hash[0] != '\0' ? end->state_hash : NULL;
     json_t *summary = json_object();
     summary = document_put(summary, "schema_version", json_integer(SCHEMA_VERSION));
-    summary = document_put(summary, "status", document_text(done ? "done" : failure));
-    summary = document_put(summary, "message", document_text(done ? NULL : console_last_error()));
+    summary = document_put(summary, "status", document_text(status_of(end->code)));
+    summary = document_put(summary, "message", document_text(message));
     summary = document_put(summary, "steps", json_integer(end->steps));
     summary = document_put(summary, "time", document_number((double)end->steps * time_step));
     summary = document_put(summary, "wall_seconds", document_number(end->wall_seconds));
@@ -79,7 +140,7 @@ static json_t *describe_end(const outcome *end, double time_step)
 }
 
 json_t *summary_create(const pf_plan *plan, const pf_device *device, const outcome *end,
-                       const tally *totals)
+                       const tally *totals, int64_t series_whole_after)
 {
     const pf_plan_info *info = pf_plan_describe(plan);
     json_t *summary = describe_end(end, info->time_step);
@@ -94,11 +155,12 @@ json_t *summary_create(const pf_plan *plan, const pf_device *device, const outco
     summary = document_put(summary, "time_step", document_number(info->time_step));
     summary = document_put(summary, "cells", describe_cells(plan));
     summary = document_put(summary, "samples", json_integer(totals->samples));
-    summary = document_put(summary, "warnings",
-                           advice_add_final(advice_warnings(plan), plan, &end->final));
+    json_t *warnings = add_gaps(advice_warnings(plan), totals, series_whole_after);
+    summary = document_put(summary, "warnings", advice_add_final(warnings, plan, &end->final));
     summary = document_put(summary, "notes", advice_notes(plan));
-    summary = document_put(summary, "bodies", describe_bodies(plan, totals));
-    return document_put(summary, "probes", describe_probes(plan, totals));
+    summary = document_put(summary, "bodies", json_object());
+    summary = document_put(summary, "probes", json_object());
+    return add_statistics(summary, totals);
 }
 
 static void print_statistic(const char *quantity, const char *suffix, const json_t *values)

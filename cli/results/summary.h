@@ -10,7 +10,8 @@
 
 /* How a run went. NaN and "" stand for what is unknown. */
 typedef struct {
-    int code; /* the exit code so far; console_last_error() explains a failure */
+    int code; /* the exit code so far */
+    char message[PF_MESSAGE_SIZE];
     int64_t steps;
     double wall_seconds;
     double mlups;
@@ -19,9 +20,13 @@ typedef struct {
     char state_hash[PF_HASH_TEXT_SIZE];
 } outcome;
 
-/* NULL if memory runs out. */
+/* The series is whole after step `series_whole_after`. NULL if memory runs out. */
 json_t *summary_create(const pf_plan *plan, const pf_device *device, const outcome *end,
-                       const tally *totals);
+                       const tally *totals, int64_t series_whole_after);
+
+/* Warns of what changed settings or lost rows have left out of the results. Returns an exit code.
+ */
+int summary_print_gaps(const tally *totals, int64_t series_whole_after);
 
 /* Prints a summary's bodies and probes as tables. */
 void summary_print(json_t *summary);

@@ -4,73 +4,83 @@
 #include "cli/results/frequency.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 /* A side force that swings by less than this share of the whole force counts as steady. */
 static const double steady_share = 1e-3;
 
-int tally_create(tally *totals, const pf_plan_info *plan)
+int tally_create(tally *totals, const pf_plan_info *plan, const column_set *columns)
 {
     totals->plan = plan;
-    totals->bodies = calloc((size_t)plan->bodies + 1, sizeof *totals->bodies);
-    totals->probes = calloc((size_t)plan->probes + 1, sizeof *totals->probes);
-    return totals->bodies != NULL && totals->probes != NULL ? EXIT_DONE : EXIT_OUT_OF_MEMORY();
+    totals->columns = columns;
+    EXIT_TRY(exit_code_of(PF_NEW(totals->entries, columns->list.count)));
+    for (size_t index = 0; index < columns->list.count; index++) {
+        totals->entries[index].final = (double)NAN;
+        if (columns->list.items[index].has_history)
+            EXIT_TRY(exit_code_of(PF_NEW(totals->entries[index].signal, 1)));
+    }
+    return EXIT_DONE;
 }
 
 void tally_release(tally *totals)
 {
-    free(totals->bodies);
-    free(totals->probes);
+    for (size_t index = 0; totals->entries != NULL && index < totals->columns->list.count; index++)
+        pf_free(totals->entries[index].signal);
+    pf_free(totals->entries);
 }
 
-static void add_vector(statistic running[3], const double vector[3], bool counts)
+void tally_add_sample(tally *totals)
 {
-    for (int axis = 0; axis < 3; axis++)
-        statistic_add(&running[axis], vector[axis], counts);
-}
-
-static void add_reading(tally *totals, const reading *values, bool counts)
-{
-    for (int index = 0; index < totals->plan->bodies; index++) {
-        body_tally *body = &totals->bodies[index];
-        const pf_force *force = &values->forces[index];
-        statistic_add(&body->drag, force->drag, counts);
-        statistic_add(&body->lift, force->lift, counts);
-        add_vector(body->force, force->force, counts);
-        add_vector(body->torque, force->torque, counts);
-        for (int axis = 1; counts && axis < totals->plan->dimensions; axis++)
-            history_add(&body->side_force[axis - 1], force->force[axis]);
+    const column_set *row = totals->columns;
+    const bool counts = row->step >= totals->plan->average_from;
+    for (size_t index = 0; index < row->list.count; index++) {
+        column_tally *entry = &totals->entries[index];
+        statistic_add(&entry->running, row->values[index], counts);
+        if (entry->signal != NULL && counts && row->step > totals->even_after)
+            history_add(entry->signal, row->values[index]);
     }
-    for (int index = 0; index < totals->plan->probes; index++) {
-        statistic_add(&totals->probes[index].pressure, values->probes[index].pressure, counts);
-        add_vector(totals->probes[index].velocity, values->probes[index].velocity, counts);
-    }
-}
-
-void tally_add_sample(tally *totals, const reading *sample)
-{
-    const bool counts = sample->step >= totals->plan->average_from;
-    add_reading(totals, sample, counts);
     totals->samples += counts;
 }
 
-void tally_add_final(tally *totals, const reading *final)
+void tally_set_final(tally *totals)
 {
-    add_reading(totals, final, totals->samples == 0);
+    for (size_t index = 0; index < totals->columns->list.count; index++)
+        totals->entries[index].final = totals->columns->values[index];
 }
 
-double tally_strouhal(const tally *totals, int body)
+void tally_start_over(tally *totals, int64_t step)
+{
+    totals->samples = 0;
+    for (size_t index = 0; index < totals->columns->list.count; index++) {
+        column_tally *entry = &totals->entries[index];
+        entry->running = (statistic){0};
+        entry->seen_after = step;
+        if (entry->signal != NULL)
+            memset(entry->signal, 0, sizeof *entry->signal);
+    }
+}
+
+statistic_values tally_read(const tally *totals, size_t index)
+{
+    const column_tally *entry = &totals->entries[index];
+    statistic running = entry->running;
+    if (!isnan(entry->final))
+        statistic_add(&running, entry->final, running.counted == 0);
+    return statistic_read(&running);
+}
+
+double tally_strouhal(const tally *totals, size_t first)
 {
     const pf_plan_info *plan = totals->plan;
-    const body_tally *record = &totals->bodies[body];
-    double swing[3];
+    const column_tally *force = &totals->entries[first];
+    double swing[3] = {0};
     double largest = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const statistic_values force = statistic_read(&record->force[axis]);
-        swing[axis] = force.max - force.min;
-        largest = fmax(largest, fmax(fabs(force.min), fabs(force.max)));
+    for (int axis = 0; axis < plan->dimensions && axis < 3; axis++) {
+        const statistic_values values = statistic_read(&force[axis].running);
+        swing[axis] = values.max - values.min;
+        largest = fmax(largest, fmax(fabs(values.min), fabs(values.max)));
     }
-    const history *side = &record->side_force[swing[2] > swing[1] ? 1 : 0];
+    const history *side = force[swing[2] > swing[1] ? 2 : 1].signal;
     const double interval = (double)plan->sample_every * plan->time_step;
     const double frequency = frequency_of(side, steady_share * largest) / interval;
     return frequency * plan->reference_length / plan->reference_speed;

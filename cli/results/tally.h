@@ -1,42 +1,43 @@
-/* The running statistics of every body and probe. Each body's and probe's struct is all of its
- * state, and holds no pointer. */
+/* The running statistics of every column. */
 #ifndef PF_CLI_RESULTS_TALLY_H
 #define PF_CLI_RESULTS_TALLY_H
 
+#include "cli/results/columns.h"
 #include "cli/results/history.h"
-#include "cli/results/reading.h"
 #include "cli/results/statistic.h"
 
 typedef struct {
-    statistic drag;
-    statistic lift;
-    statistic force[3];
-    statistic torque[3];
-    history side_force[2]; /* along y and z */
-} body_tally;
-
-typedef struct {
-    statistic pressure;
-    statistic velocity[3];
-} probe_tally;
+    statistic running;
+    history *signal;    /* NULL for a column that has none */
+    int64_t seen_after; /* the samples up to this step were not seen; 0 if all were */
+    double final;       /* at the final step; NaN until then */
+} column_tally;
 
 typedef struct {
     const pf_plan_info *plan;
-    body_tally *bodies;
-    probe_tally *probes;
-    int64_t samples; /* from average_from on */
+    const column_set *columns;
+    column_tally *entries; /* one for each column */
+    int64_t samples;       /* from average_from on */
+    int64_t even_after;    /* the step at which the interval between samples last changed, or 0 */
 } tally;
 
 /* Returns an exit code. The tally starts as zeros, and is released in either case. */
-int tally_create(tally *totals, const pf_plan_info *plan);
+int tally_create(tally *totals, const pf_plan_info *plan, const column_set *columns);
 void tally_release(tally *totals);
 
-void tally_add_sample(tally *totals, const reading *sample);
+/* Both take the row that the columns hold. The final step is no sample, and leaves the running
+ * statistics as they are, so that a run can be made longer. */
+void tally_add_sample(tally *totals);
+void tally_set_final(tally *totals);
 
-/* The final step gives each `last`, and the whole of each STAT if no sample has counted. */
-void tally_add_final(tally *totals, const reading *final);
+/* Forgets the samples, and expects those after `step` to be added again. */
+void tally_start_over(tally *totals, int64_t step);
 
-/* Of the side force that swings the most. NaN in a steady flow, or without `reference`. */
-double tally_strouhal(const tally *totals, int body);
+/* The final step gives `last`, and the whole STAT if no sample has counted. */
+statistic_values tally_read(const tally *totals, size_t index);
+
+/* Of the side force that swings the most, for the body whose force along x is column `first`. NaN
+ * in a steady flow, or without `reference`. */
+double tally_strouhal(const tally *totals, size_t first);
 
 #endif

@@ -118,7 +118,7 @@ static void test_summary_describes_the_run(void **state)
     assert_contains(output, drag);
     assert_contains(output, "device: cpu");
     assert_contains(output, "no GPU is visible");
-    assert_int_equal(count_entries("channel.out"), 2);
+    assert_int_equal(count_entries("channel.out"), 5);
 
     pf_simulation *simulation = start_channel();
     pf_totals before;
@@ -152,7 +152,7 @@ static void test_an_empty_window_takes_the_final_step(void **state)
                                     "output.sample_every_steps=0", "output.average_from_steps=201"};
     for (int index = 0; index < 4; index++) {
         const char *errors =
-            assert_exit(0, "run", "channel.yaml", "--set", settings[index])->errors;
+            assert_exit(0, "run", "channel.yaml", "--fresh", "--set", settings[index])->errors;
         json_t *summary = json_of_file("channel.out/summary.json");
         assert_int_equal(json_array_size(value_at(summary, "warnings")), 1);
         assert_contains(string_at(summary, "warnings.0"), "no sample");
@@ -161,8 +161,8 @@ static void test_an_empty_window_takes_the_final_step(void **state)
         assert_near(number_at(drag, "mean"), number_at(drag, "last"), 0);
         assert_near(number_at(drag, "min"), number_at(drag, "max"), 0);
     }
-    assert_string_equal(assert_exit(0, "run", "channel.yaml", "--set", "time.steps=100")->errors,
-                        "");
+    assert_string_equal(
+        assert_exit(0, "run", "channel.yaml", "--fresh", "--set", "time.steps=100")->errors, "");
 }
 
 static void test_strouhal_follows_a_shaken_surface_and_is_null_at_rest(void **state)
@@ -173,7 +173,7 @@ static void test_strouhal_follows_a_shaken_surface_and_is_null_at_rest(void **st
     json_t *summary = json_of_file("channel.out/summary.json");
     assert_near(number_at(summary, "bodies.post.strouhal") / (5.3 * 0.1 / 1), 1, 1e-3);
 
-    assert_exit(0, "run", "channel.yaml", "--set", "time.steps=2000");
+    assert_exit(0, "run", "channel.yaml", "--fresh", "--set", "time.steps=2000");
     summary = json_of_file("channel.out/summary.json");
     assert_true(json_is_null(value_at(summary, "bodies.post.strouhal")));
 }

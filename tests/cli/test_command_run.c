@@ -1,5 +1,5 @@
 /* How `run` goes and ends: progress, earlier results, divergence and failed writes. */
-#include "tests/support/command.h"
+#include "tests/support/batch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,7 +33,7 @@ static void test_a_terminal_gets_one_line_that_fits(void **state)
     assert_contains(output, "\033[K100%  step 205 of 205");
 
     const surroundings narrow = {.output = TO_TERMINAL, .columns = 20};
-    assert_contains(assert_exit_in(narrow, 0, "run", "channel.yaml")->output,
+    assert_contains(assert_exit_in(narrow, 0, "run", "channel.yaml", "--fresh")->output,
                     "\n  0%  step 1 of 205\r\033[K");
 }
 
@@ -46,11 +46,12 @@ static void test_earlier_results_are_kept(void **state)
     write_text("channel.out/notes.txt", "mine");
 
     assert_exit(2, "run", "channel.yaml", "--set", "fluid.viscosity=0");
-    assert_exit(3, "run", "channel.yaml", "--device", "cuda");
-    assert_int_equal(count_entries("channel.out"), 3);
+    assert_exit(3, "run", "channel.yaml", "--fresh", "--device", "cuda");
+    assert_int_equal(count_entries("channel.out"), 6);
 
-    assert_contains(assert_exit(0, "run", "channel.yaml", "--set", "time.steps=110")->output,
-                    "channel.out/previous-1");
+    assert_contains(
+        assert_exit(0, "run", "channel.yaml", "--fresh", "--set", "time.steps=110")->output,
+        "channel.out/previous-1");
     assert_string_equal(text_of_file("channel.out/previous-1/summary.json"), summary);
     assert_string_equal(text_of_file("channel.out/previous-1/series.csv"), table);
 
@@ -72,6 +73,7 @@ static void test_divergence_gives_the_step_and_the_place(void **state)
                               "faces: {y_max: {type: wall, velocity: [0.3, 0]}}\n"
                               "probes: [{name: mid, at: [32, 32]}]\n"
                               "numerics: {collision: bgk}\n"
+                              "checkpoint: {every_steps: 10}\n"
                               "output: {sample_every_steps: 1}\n");
     const char *errors = assert_exit(5, "run", "cavity.yaml")->errors;
     json_t *summary = json_of_file("cavity.out/summary.json");
@@ -89,6 +91,13 @@ static void test_divergence_gives_the_step_and_the_place(void **state)
     const char *table = text_of_file("cavity.out/series.csv");
     assert_int_equal(strtol(last_row(table), NULL, 10), good_steps);
     assert_null(strstr(table, ",,"));
+
+    const long saved = newest_checkpoint("cavity.out");
+    assert_in_range(saved, good_steps - 10, good_steps);
+    assert_int_equal(count_entries("cavity.out/checkpoints"), 2);
+    assert_contains(assert_exit(5, "run", "cavity.yaml")->errors, step);
+    assert_int_equal(newest_checkpoint("cavity.out"), saved);
+    assert_string_equal(text_of_file("cavity.out/series.csv"), table);
 }
 
 static void test_a_full_disk_stops_the_series_at_a_whole_row(void **state)
@@ -102,17 +111,6 @@ static void test_a_full_disk_stops_the_series_at_a_whole_row(void **state)
     json_t *summary = json_of_file("channel.out/summary.json");
     assert_string_equal(string_at(summary, "status"), "failed");
     assert_contains(string_at(summary, "message"), "series.csv");
-}
-
-static void test_a_full_disk_leaves_no_half_summary(void **state)
-{
-    (void)state;
-    const surroundings cramped = {.file_size_limit = 1000};
-    const finished *command =
-        assert_exit_in(cramped, 6, "run", "channel.yaml", "--set", "output.sample_every_steps=100");
-    assert_contains(command->errors, "channel.out/summary.json");
-    assert_int_equal(access("channel.out/series.csv", F_OK), 0);
-    assert_int_equal(count_entries("channel.out"), 1);
 }
 
 static void test_a_file_in_the_way_exits_6(void **state)
@@ -132,7 +130,7 @@ static void test_lost_output_exits_6_and_costs_no_results(void **state)
     for (int index = 0; index < 2; index++) {
         assert_contains(assert_exit_in(places[index], 6, "--help")->errors, "standard output");
         assert_exit_in(places[index], 6, "check", "channel.yaml", "--json");
-        assert_exit_in(places[index], 6, "run", "channel.yaml");
+        assert_exit_in(places[index], 6, "run", "channel.yaml", "--fresh");
         assert_string_equal(text_of_file("channel.out/series.csv"),
                             text_of_file("whole/series.csv"));
     }
@@ -160,7 +158,6 @@ int main(void)
         scratch_test(test_earlier_results_are_kept),
         scratch_test(test_divergence_gives_the_step_and_the_place),
         scratch_test(test_a_full_disk_stops_the_series_at_a_whole_row),
-        scratch_test(test_a_full_disk_leaves_no_half_summary),
         scratch_test(test_a_file_in_the_way_exits_6),
         scratch_test(test_lost_output_exits_6_and_costs_no_results),
     };

@@ -155,21 +155,21 @@ static void test_no_lasting_oscillation_gives_nan(void **state)
 static double strouhal_with_swings(double along_y, double along_z)
 {
     const pf_plan_info plan = {.dimensions = 3,
-                               .bodies = 1,
                                .time_step = 0.001,
                                .sample_every = 4,
                                .average_from = 10000,
                                .reference_length = 0.2,
                                .reference_speed = 4};
+    sampled_column axes[3] = {{.axis = 'x'}, {.has_history = true}, {.has_history = true}};
+    double force[3] = {1};
+    column_set row = {.list = {axes, 3, 3}, .values = force};
     tally totals = {0};
-    assert_int_equal(tally_create(&totals, &plan), EXIT_DONE);
-    for (int64_t step = 4; step <= 12000; step += 4) {
-        const double angle = 2 * M_PI * (double)step * plan.time_step;
-        pf_force force = {
-            .force = {1, along_y * sin(3 * angle), 7 * along_y + along_z * sin(5 * angle)}};
-        if (step < plan.average_from)
-            force.force[1] = 100 * sin(angle);
-        tally_add_sample(&totals, &(reading){.step = step, .forces = &force});
+    assert_int_equal(tally_create(&totals, &plan, &row), EXIT_DONE);
+    for (row.step = 4; row.step <= 12000; row.step += 4) {
+        const double angle = 2 * M_PI * (double)row.step * plan.time_step;
+        force[1] = row.step < plan.average_from ? 100 * sin(angle) : along_y * sin(3 * angle);
+        force[2] = 7 * along_y + along_z * sin(5 * angle);
+        tally_add_sample(&totals);
     }
     assert_int_equal(totals.samples, 501);
     const double strouhal = tally_strouhal(&totals, 0);

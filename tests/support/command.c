@@ -4,12 +4,16 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -48,6 +52,20 @@ static void open_output(surroundings place, int ends[2])
     }
 }
 
+/* As on a cluster's file system that has no locks. */
+static void fail_every_flock(int reason)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_flock, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (unsigned)reason),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    const struct sock_fprog program = {sizeof rules / sizeof *rules, rules};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+        _exit(126);
+}
+
 static void become_command(surroundings place, const char *const *arguments, int output, int errors)
 {
     char *words[MOST_ARGUMENTS + 2] = {strdup(PF_COMMAND)};
@@ -60,6 +78,9 @@ static void become_command(surroundings place, const char *const *arguments, int
     const struct rlimit limit = {(rlim_t)place.file_size_limit, (rlim_t)place.file_size_limit};
     if (place.file_size_limit > 0)
         setrlimit(RLIMIT_FSIZE, &limit);
+    if (place.flock_error != 0)
+        fail_every_flock(place.flock_error);
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* a test that fails leaves no run behind */
     /* An ignored signal would be inherited, and hide a command that does not ignore it itself. */
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
@@ -87,6 +108,36 @@ static void capture(finished *command, int output, int errors)
     }
 }
 
+static int code_of(int status)
+{
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}
+
+pid_t start_patchflow(const char *const *arguments)
+{
+    const int log = open(BACKGROUND_LOG, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    const pid_t child = fork();
+    assert_true(log >= 0 && child >= 0);
+    if (child == 0)
+        become_command((surroundings){0}, arguments, log, log);
+    close(log);
+    return child;
+}
+
+bool has_ended(pid_t child)
+{
+    siginfo_t report = {0};
+    return waitid(P_PID, (id_t)child, &report, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           report.si_pid == child;
+}
+
+int wait_for_exit(pid_t child)
+{
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    return code_of(status);
+}
+
 const finished *run_patchflow(surroundings place, const char *const *arguments)
 {
     static finished command;
@@ -106,7 +157,7 @@ const finished *run_patchflow(surroundings place, const char *const *arguments)
     int status = 0;
     struct rusage usage;
     assert_int_equal(wait4(child, &status, 0, &usage), child);
-    command.code = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+    command.code = code_of(status);
     command.peak_bytes = 1024.0 * (double)usage.ru_maxrss;
     return &command;
 }

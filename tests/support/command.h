@@ -5,6 +5,7 @@
 #include "tests/support/check.h"
 
 #include <jansson.h>
+#include <sys/types.h>
 
 enum { CAPTURE_SIZE = 1 << 16 };
 
@@ -14,6 +15,7 @@ typedef struct {
     output_kind output;
     unsigned short columns; /* of the terminal */
     long file_size_limit;   /* bytes; 0 for none */
+    int flock_error;        /* the errno of every flock; 0 for none */
 } surroundings;
 
 typedef struct {
@@ -32,6 +34,13 @@ const finished *check_exit(const finished *command, int code, const char *file, 
     check_exit(run_patchflow(place, (const char *const[]){__VA_ARGS__, NULL}), code, __FILE__,     \
                __LINE__)
 #define assert_exit(code, ...) assert_exit_in((surroundings){0}, code, __VA_ARGS__)
+
+/* The same without waiting. Both outputs go to BACKGROUND_LOG, and wait_for_exit gives the code. */
+#define BACKGROUND_LOG "background.log"
+#define start_in_background(...) start_patchflow((const char *const[]){__VA_ARGS__, NULL})
+pid_t start_patchflow(const char *const *arguments);
+bool has_ended(pid_t child);
+int wait_for_exit(pid_t child);
 
 /* A test whose working folder is new, and holds channel.yaml alone. */
 #define scratch_test(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)

@@ -1,0 +1,37 @@
+/* The sampled quantities of a run, as a list of named columns. The series, the statistics, their
+ * stored form and the summary all walk this list, so a new quantity is added in columns.c alone.
+ * The calls print their error and return an exit code. */
+#ifndef PF_CLI_RESULTS_COLUMNS_H
+#define PF_CLI_RESULTS_COLUMNS_H
+
+#include "runtime/base/memory.h"
+
+enum { COLUMN_DEPTH = 4 };
+
+typedef struct {
+    /* Where summary.json has the STAT, such as {"bodies", "post", "force"}; the rest is NULL. */
+    const char *path[COLUMN_DEPTH];
+    char axis;            /* 'x', 'y' or 'z' for one of a list of STATs; otherwise 0 */
+    bool has_history;     /* from which a frequency can be found */
+    double place[3];      /* of a probe. A resume takes a column that has moved for a new one. */
+    const double *source; /* the value, after columns_take_sample or columns_take_last */
+    char *heading;        /* "post.force_x"; made from the path and the axis */
+} sampled_column;
+
+typedef struct {
+    PF_LIST(sampled_column) list;
+    int64_t step;   /* of the row */
+    double *values; /* the row: one for each column */
+    pf_force *forces;
+    pf_probe *probes;
+} column_set;
+
+/* The set starts as zeros, and is released in either case. The plan must outlive it. */
+int columns_create(column_set *columns, const pf_plan *plan);
+void columns_release(column_set *columns);
+
+/* Both fill the row. What a simulation does not know before its first step is NaN. */
+int columns_take_sample(column_set *columns, const pf_simulation *simulation, int64_t index);
+int columns_take_last(column_set *columns, const pf_simulation *simulation);
+
+#endif

@@ -1,0 +1,147 @@
+/* patchflow run: steps a case to its end, from where it last stopped, and writes the results. */
+#include "cli/clock.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/files.h"
+#include "cli/loading.h"
+#include "cli/results/folder.h"
+#include "cli/run/job.h"
+#include "cli/run/signals.h"
+#include "runtime/base/duration.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int open_device(run_job *job)
+{
+    const device_choice *choice = &job->asked->device;
+    EXIT_TRY(device_open(&job->device, choice));
+    const bool fell_back =
+        strcmp(choice->name, "auto") == 0 && !pf_device_describe(job->device)->is_gpu;
+    console_print("device: %s%s\n", phrase_device(job->device).text,
+                  fell_back ? ", as no GPU is visible" : "");
+    return EXIT_DONE;
+}
+
+static bool is_writable_folder(const char *path)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode) && access(path, W_OK) == 0;
+}
+
+/* A refusal leaves no trace. From the takeover on, every end leaves a summary. */
+static int start_and_step(run_job *job)
+{
+    const char *folder = job->asked->folder;
+    EXIT_TRY(open_device(job));
+    job->end.code = run_start_simulation(job);
+    if (job->end.code == EXIT_BAD_INPUT || job->end.code == EXIT_NO_DEVICE)
+        return job->end.code;
+    signals_defer();
+    EXIT_TRY(folder_create(folder));
+    EXIT_TRY(job->lock.is_held ? lock_confirm(&job->lock) : lock_take(&job->lock, folder));
+    EXIT_TRY(run_take_over_folder(job));
+    if (job->end.code == EXIT_DONE)
+        job->end.code = run_steps(job);
+    return job->lock.is_held ? run_finish(job) : job->end.code;
+}
+
+static int carry_out(run_job *job)
+{
+    const char *folder = job->asked->folder;
+    EXIT_TRY(checkpoints_locate(&job->checkpoints, folder));
+    if (is_writable_folder(folder))
+        EXIT_TRY(lock_take(&job->lock, folder));
+    EXIT_TRY(run_choose_start(job));
+    if (!run_is_finished(job))
+        return start_and_step(job);
+    console_print("the run in %s is finished; a later end continues it, and --fresh starts again\n",
+                  folder);
+    return EXIT_DONE;
+}
+
+static int run_case(const run_request *asked)
+{
+    run_job job = {.asked = asked, .end.mass_drift = (double)NAN};
+    signals_catch();
+    const int code = carry_out(&job);
+    signals_defer();
+    checkpoints_release(&job.checkpoints);
+    series_release(&job.table);
+    lock_release(&job.lock);
+    json_decref(job.manifest);
+    json_decref(job.origin);
+    tally_release(&job.totals);
+    columns_release(&job.columns);
+    pf_checkpoint_destroy(job.source);
+    pf_simulation_destroy(job.simulation);
+    pf_device_destroy(job.device);
+    pf_plan_destroy(job.plan);
+    return code;
+}
+
+static int read_limits(run_request *asked, const char *stop_step, const char *wall)
+{
+    double seconds = HUGE_VAL;
+    if (wall != NULL && (!pf_parse_duration(wall, &seconds) || seconds <= 0))
+        return EXIT_FAIL(
+            EXIT_BAD_INPUT,
+            "--max-wall %s: expected a duration above zero, such as " PF_DURATION_FORMS, wall);
+    asked->deadline = clock_seconds() + seconds;
+    if (stop_step == NULL)
+        return EXIT_DONE;
+    errno = 0;
+    asked->stop_step = strtoll(stop_step, NULL, 10);
+    if (errno == 0 && stop_step[strspn(stop_step, "0123456789")] == '\0')
+        return EXIT_DONE;
+    return EXIT_FAIL(EXIT_BAD_INPUT, "--stop-at-step %s: expected a whole number, such as 1000",
+                     stop_step);
+}
+
+int command_run(int argc, char **argv)
+{
+    run_request asked = {.device.name = "auto", .stop_step = -1};
+    const char *stop_step = NULL;
+    const char *wall = NULL;
+    const option options[] = {
+        {.name = "CASE", .help = "the case file", .text = &asked.path, .required = true},
+        {.name = "--out",
+         .value = "DIR",
+         .help = "the results' folder; NAME.out for NAME.yaml by default",
+         .text = &asked.folder},
+        OPTIONS_DEVICE(&asked.device),
+        OPTION_SET(&asked.settings),
+        {.name = "--stop-at-step",
+         .value = "N",
+         .help = "checkpoint at step N, and exit with 75",
+         .text = &stop_step},
+        {.name = "--max-wall",
+         .value = "DURATION",
+         .help = "the same after this long, such as 90m or 01:30:00",
+         .text = &wall},
+        {.name = "--fresh",
+         .help = "start again; what DIR holds moves to DIR/previous-N",
+         .flag = &asked.fresh},
+        {.name = "--restart",
+         .value = "FILE",
+         .help = "start from another run's checkpoint; physics and patches may differ",
+         .text = &asked.restart},
+        {0}};
+    int code = EXIT_DONE;
+    if (!options_parse(
+            "Runs a case to its end, from the newest checkpoint in DIR if there is one.\n"
+            "SIGTERM, SIGUSR1 and SIGINT stop it with a checkpoint and exit code 75.",
+            options, argc, argv, &code))
+        return code;
+    EXIT_TRY(read_limits(&asked, stop_step, wall));
+
+    char default_folder[PATH_MAX];
+    results_default_folder(default_folder, asked.path);
+    if (asked.folder == NULL)
+        asked.folder = default_folder;
+    return run_case(&asked);
+}

@@ -1,0 +1,103 @@
+/* The end of a run, however it came. */
+#include "cli/run/job.h"
+
+#include "cli/advice.h"
+#include "cli/console.h"
+#include "cli/document.h"
+#include "cli/manifest/manifest.h"
+#include "cli/report/report.h"
+#include "cli/results/folder.h"
+
+#include <math.h>
+
+static bool is_sound(int code)
+{
+    return code == EXIT_DONE || code == EXIT_STOPPED;
+}
+
+/* The first failure is the run's, but a file that is lost must not hide behind a divergence. */
+static void note(run_job *job, int code)
+{
+    const bool is_first_loss = code == EXIT_CANNOT_WRITE && job->end.code != code;
+    if (code == EXIT_DONE || !(is_sound(job->end.code) || is_first_loss))
+        return;
+    job->end.code = code;
+    (void)snprintf(job->end.message, sizeof job->end.message, "%s", console_last_error());
+}
+
+static int read_final_state(run_job *job)
+{
+    EXIT_TRY(columns_take_last(&job->columns, job->simulation));
+    tally_set_final(&job->totals);
+    EXIT_TRY(exit_code_of(pf_simulation_totals(job->simulation, &job->end.final)));
+    EXIT_TRY(advice_print_final(job->plan, &job->end.final));
+    job->end.mass_drift = (job->end.final.mass - job->initial_mass) / job->initial_mass;
+    return exit_code_of(pf_simulation_hash(job->simulation, job->end.state_hash));
+}
+
+/* Hashing the state again would cost a stopped job seconds that it may not have. */
+static int read_stopped_state(run_job *job)
+{
+    (void)snprintf(job->end.message, sizeof job->end.message, "stopped by %s", job->stop_reason);
+    return checkpoints_read_hash(&job->checkpoints, job->end.state_hash);
+}
+
+static json_t *summarize(const run_job *job)
+{
+    return summary_create(job->plan, job->device, &job->end, &job->totals, job->table.whole_after);
+}
+
+static int write_report(const run_job *job)
+{
+    json_t *summary = summarize(job);
+    const int code = summary == NULL ? EXIT_OUT_OF_MEMORY()
+                                     : report_write(job->asked->folder, job->asked->path, job->plan,
+                                                    job->simulation, summary, job->manifest);
+    json_decref(summary);
+    return code;
+}
+
+static int write_summary(const run_job *job)
+{
+    json_t *summary = summarize(job);
+    if (job->end.code == EXIT_DONE)
+        summary_print(summary);
+    return document_write(summary, job->asked->folder, SUMMARY_FILE);
+}
+
+static void print_farewell(const run_job *job)
+{
+    const char *folder = job->asked->folder;
+    if (job->end.code != EXIT_STOPPED)
+        console_print("%s in %s\n", job->end.code == EXIT_DONE ? "\nresults" : "results so far",
+                      folder);
+    else
+        console_print("%s at step %lld, with a checkpoint in %s; the same command%s continues\n",
+                      job->end.message, (long long)job->end.steps, folder,
+                      job->asked->fresh ? " without --fresh" : "");
+}
+
+int run_finish(run_job *job)
+{
+    const char *folder = job->asked->folder;
+    const double updates =
+        (double)pf_plan_describe(job->plan)->updates_per_step * (double)job->timed_steps;
+    job->end.mlups = job->timed_steps > 0 ? 1e-6 * updates / job->end.wall_seconds : (double)NAN;
+    if (!is_sound(job->end.code))
+        (void)snprintf(job->end.message, sizeof job->end.message, "%s", console_last_error());
+    EXIT_TRY(lock_confirm(&job->lock));
+    if (job->checkpoints.is_pending)
+        note(job, checkpoints_settle(&job->checkpoints));
+    note(job, series_close(&job->table));
+    if (is_sound(job->end.code))
+        note(job, job->end.code == EXIT_DONE ? read_final_state(job) : read_stopped_state(job));
+    EXIT_TRY(lock_confirm(&job->lock));
+    note(job, write_report(job));
+    if (is_sound(job->end.code))
+        note(job, exit_code_of(pf_simulation_close(job->simulation)));
+    EXIT_TRY(lock_confirm(&job->lock));
+    note(job, write_summary(job));
+    note(job, manifest_finish(job->manifest, folder, job->device, result_names, job->end.code));
+    print_farewell(job);
+    return job->end.code;
+}

@@ -1,0 +1,70 @@
+/* What the parts of `patchflow run` share. Each call prints its error and returns an exit code. */
+#ifndef PF_CLI_RUN_JOB_H
+#define PF_CLI_RUN_JOB_H
+
+#include "cli/device.h"
+#include "cli/phrase.h"
+#include "cli/results/series.h"
+#include "cli/results/stored_tally.h"
+#include "cli/results/summary.h"
+#include "cli/run/checkpoints.h"
+#include "cli/run/lock.h"
+
+typedef struct {
+    const char *path;
+    const char *folder;
+    device_choice device;
+    word_list settings;
+    bool fresh;
+    const char *restart; /* NULL for none */
+    int64_t stop_step;   /* −1 for none */
+    double deadline;     /* on the clock of cli/clock.h; infinite for none */
+} run_request;
+
+typedef enum { FROM_INITIAL_FLOW, FROM_OWN_CHECKPOINT, FROM_RESTART_FILE } start_kind;
+
+/* Starts as zeros, and owns all that it points to but the request. */
+typedef struct {
+    const run_request *asked;
+    folder_lock lock;
+    checkpoint_folder checkpoints;
+
+    start_kind start;
+    pf_checkpoint *source; /* until the simulation has started from it */
+    char source_path[PATH_MAX];
+    json_t *origin; /* {path, step, state_hash} of the file that --restart began this run from */
+    tally_changes changes;
+
+    pf_plan *plan;
+    pf_device *device;
+    pf_simulation *simulation;
+    column_set columns;
+    tally totals;
+    series table;
+    json_t *manifest;
+
+    double initial_mass;
+    int64_t timed_steps;     /* those that end.wall_seconds covers */
+    const char *stop_reason; /* such as "SIGTERM"; NULL unless the run stopped early */
+    outcome end;
+} run_job;
+
+/* start.c. Finds what the run starts from, and plans the case. Changes no result. */
+int run_choose_start(run_job *job);
+
+/* Whether the folder holds all that the run would write. */
+bool run_is_finished(const run_job *job);
+
+/* Creates the simulation, and gives it its first state. */
+int run_start_simulation(run_job *job);
+
+/* takeover.c. Makes the folder hold exactly the results up to the run's first step. */
+int run_take_over_folder(run_job *job);
+
+/* loop.c. Steps to the end or to a stop, and leaves a checkpoint there. */
+int run_steps(run_job *job);
+
+/* finish.c. Writes the summary, the report and the manifest of a run that ends with end.code. */
+int run_finish(run_job *job);
+
+#endif

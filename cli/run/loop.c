@@ -1,0 +1,185 @@
+/* The run loop. Everything that a step leaves in the folder is there before that step's checkpoint,
+ * so a resume need not write it again. */
+#include "cli/run/job.h"
+
+#include "cli/clock.h"
+#include "cli/console.h"
+#include "cli/files.h"
+#include "cli/progress.h"
+#include "cli/report/frames.h"
+#include "cli/results/folder.h"
+#include "cli/run/ledger.h"
+#include "cli/run/signals.h"
+
+#include <math.h>
+#include <patchflow/fields.h>
+#include <sys/param.h>
+
+typedef struct {
+    run_job *job;
+    const pf_plan_info *plan;
+    progress pace;
+    int64_t stop_step;      /* the end, if no stop is ahead */
+    double last_checkpoint; /* on the clock */
+} run_loop;
+
+static bool is_multiple(int64_t step, int64_t interval)
+{
+    return interval > 0 && step % interval == 0;
+}
+
+static int64_t steps_to_multiple(int64_t step, int64_t interval)
+{
+    return interval > 0 ? interval - step % interval : INT64_MAX;
+}
+
+static int64_t steps_to_take(const run_loop *loop)
+{
+    const pf_plan_info *plan = loop->plan;
+    const int64_t step = loop->job->end.steps;
+    const int64_t intervals[] = {plan->checkpoint_every, plan->fields_every, plan->frames_every};
+    int64_t steps = MIN(progress_next_batch(&loop->pace), loop->stop_step - step);
+    for (size_t index = 0; index < PF_COUNT_OF(intervals); index++)
+        steps = MIN(steps, steps_to_multiple(step, intervals[index]));
+    return steps;
+}
+
+static int record_samples(run_job *job)
+{
+    const int64_t count = pf_simulation_sample_count(job->simulation);
+    for (int64_t index = 0; index < count; index++) {
+        EXIT_TRY(columns_take_sample(&job->columns, job->simulation, index));
+        series_add(&job->table);
+        tally_add_sample(&job->totals);
+    }
+    return series_flush(&job->table);
+}
+
+/* A batch that diverges still has the samples of its good steps. */
+static int take_batch(run_loop *loop)
+{
+    run_job *job = loop->job;
+    const int code = exit_code_of(pf_simulation_step(job->simulation, steps_to_take(loop)));
+    job->end.steps = pf_simulation_steps(job->simulation);
+    EXIT_TRY(lock_confirm(&job->lock));
+    if (code == EXIT_DONE || code == EXIT_DIVERGED)
+        EXIT_TRY(record_samples(job));
+    const double now = clock_seconds();
+    job->end.wall_seconds += now - loop->pace.now;
+    job->timed_steps += job->end.steps - loop->pace.step;
+    if (code == EXIT_DONE)
+        progress_update(&loop->pace, job->end.steps, now);
+    return code;
+}
+
+static int write_fields(const run_job *job)
+{
+    char path[PATH_MAX];
+    EXIT_TRY(path_join(path, job->asked->folder, FIELDS_FOLDER));
+    return exit_code_of(pf_simulation_write_field_series(job->simulation, path));
+}
+
+/* The first step of a run and its last have fields, whatever the interval. Frames keep to
+ * theirs, since a film shows them evenly spaced. */
+static int write_outputs(const run_loop *loop, bool is_first)
+{
+    const pf_plan_info *plan = loop->plan;
+    const int64_t step = loop->job->end.steps;
+    if (plan->fields_every > 0 &&
+        (is_first || step == plan->steps || is_multiple(step, plan->fields_every)))
+        EXIT_TRY(write_fields(loop->job));
+    if (is_multiple(step, plan->frames_every))
+        EXIT_TRY(frames_write(loop->job->asked->folder, loop->job->simulation));
+    return EXIT_DONE;
+}
+
+static int settle_checkpoint(run_job *job)
+{
+    EXIT_TRY(lock_confirm(&job->lock));
+    return checkpoints_settle(&job->checkpoints);
+}
+
+static int write_checkpoint(run_loop *loop)
+{
+    run_job *job = loop->job;
+    if (job->checkpoints.is_pending)
+        EXIT_TRY(settle_checkpoint(job));
+    EXIT_TRY(series_sync(&job->table));
+    EXIT_TRY(lock_confirm(&job->lock));
+    EXIT_TRY(ledger_write_checkpoint(job));
+    loop->last_checkpoint = clock_seconds();
+    return EXIT_DONE;
+}
+
+/* A checkpoint that is due by the clock lets the one before it finish, so stepping never waits. The
+ * host's copy of the state is made ready halfway there, which spares a short run its memory. */
+static int keep_checkpoints(run_loop *loop)
+{
+    checkpoint_folder *checkpoints = &loop->job->checkpoints;
+    if (checkpoints->is_pending && !pf_checkpoint_is_writing(checkpoints->writer))
+        EXIT_TRY(settle_checkpoint(loop->job));
+    const double interval = loop->plan->checkpoint_every_wall;
+    const double elapsed = clock_seconds() - loop->last_checkpoint;
+    if (interval > 0 && elapsed >= interval / 2)
+        EXIT_TRY(checkpoints_overlap(checkpoints, loop->job->simulation));
+    const bool is_time = interval > 0 && elapsed >= interval && !checkpoints->is_pending;
+    if (is_time || is_multiple(loop->job->end.steps, loop->plan->checkpoint_every))
+        return write_checkpoint(loop);
+    return EXIT_DONE;
+}
+
+/* The clock stops a run only after a step, so that every launch gets further. */
+static const char *reason_to_stop(const run_loop *loop)
+{
+    const run_job *job = loop->job;
+    if (job->end.steps == loop->stop_step)
+        return "--stop-at-step";
+    if (job->end.steps > loop->pace.first_step && clock_seconds() >= job->asked->deadline)
+        return "--max-wall";
+    return signals_received();
+}
+
+/* A run that resumes at its stop has stopped there before, and goes on. */
+static int64_t choose_stop_step(const run_job *job, int64_t end)
+{
+    const int64_t stop = job->asked->stop_step;
+    if (stop > job->end.steps || (stop == job->end.steps && job->start != FROM_OWN_CHECKPOINT))
+        return MIN(stop, end);
+    if (stop >= 0 && job->end.steps < end)
+        console_print("--stop-at-step %lld has been reached, so the run goes on\n",
+                      (long long)stop);
+    return end;
+}
+
+/* A restart has a checkpoint at once, so that it needs its file no longer. */
+static int begin(run_loop *loop)
+{
+    run_job *job = loop->job;
+    const pf_plan_info *plan = loop->plan;
+    job->checkpoints.keep = plan->checkpoint_keep;
+    if (steps_to_multiple(job->end.steps, plan->checkpoint_every) < loop->stop_step - job->end.steps)
+        EXIT_TRY(checkpoints_overlap(&job->checkpoints, job->simulation));
+    if (job->start != FROM_OWN_CHECKPOINT || job->end.steps == plan->steps)
+        EXIT_TRY(write_outputs(loop, true));
+    if (job->start == FROM_RESTART_FILE || job->changes.columns || job->changes.window)
+        EXIT_TRY(write_checkpoint(loop));
+    loop->pace = progress_start(plan, job->end.steps, clock_seconds());
+    return EXIT_DONE;
+}
+
+int run_steps(run_job *job)
+{
+    const pf_plan_info *plan = pf_plan_describe(job->plan);
+    run_loop loop = {job, plan, .stop_step = choose_stop_step(job, plan->steps),
+                     .last_checkpoint = clock_seconds()};
+    EXIT_TRY(begin(&loop));
+    while (job->end.steps < plan->steps && (job->stop_reason = reason_to_stop(&loop)) == NULL) {
+        EXIT_TRY(take_batch(&loop));
+        EXIT_TRY(write_outputs(&loop, false));
+        EXIT_TRY(keep_checkpoints(&loop));
+    }
+    if (job->checkpoints.step != job->end.steps)
+        EXIT_TRY(write_checkpoint(&loop));
+    EXIT_TRY(settle_checkpoint(job));
+    return job->stop_reason != NULL ? EXIT_STOPPED : EXIT_DONE;
+}

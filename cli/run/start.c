@@ -1,0 +1,210 @@
+/* What a run starts from: the initial flow, its own newest checkpoint, or the file of --restart. */
+#include "cli/run/job.h"
+
+#include "cli/advice.h"
+#include "cli/console.h"
+#include "cli/document.h"
+#include "cli/loading.h"
+#include "cli/manifest/manifest.h"
+#include "cli/results/folder.h"
+#include "cli/run/ledger.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void drop_source(run_job *job)
+{
+    pf_checkpoint_destroy(job->source);
+    job->source = NULL;
+}
+
+/* A new run would move the file away, and the same command would then not find it again. */
+static int check_restart_is_outside(const run_job *job)
+{
+    char file[PATH_MAX];
+    char own[PATH_MAX];
+    if (realpath(job->asked->restart, file) == NULL ||
+        realpath(job->checkpoints.path, own) == NULL || strcmp(dirname(file), own) != 0)
+        return EXIT_DONE;
+    return EXIT_FAIL(EXIT_BAD_INPUT,
+                     "--restart %s: the file belongs to the run in %s; give the new run another "
+                     "--out, or leave out --restart to continue the old one",
+                     job->asked->restart, job->asked->folder);
+}
+
+static bool has_text(const json_t *object, const char *key, const char *text)
+{
+    json_t *expected = document_text(text);
+    const bool is_same = json_equal(json_object_get(object, key), expected);
+    json_decref(expected);
+    return is_same;
+}
+
+/* The file's own run may have removed it since, and then the name must do. */
+static bool began_from_restart_file(const run_job *job)
+{
+    const char *path = job->asked->restart;
+    json_t *origin = ledger_read_origin(job->source);
+    pf_checkpoint *file = NULL;
+    bool is_same = false;
+    if (access(path, F_OK) != 0 && errno == ENOENT)
+        is_same = has_text(origin, "path", path);
+    else if (pf_checkpoint_open(&file, path) == PF_OK)
+        is_same = has_text(origin, "state_hash", pf_checkpoint_describe(file)->state_hash);
+    pf_checkpoint_destroy(file);
+    json_decref(origin);
+    return is_same;
+}
+
+static int find_own_checkpoint(run_job *job)
+{
+    if (job->asked->restart != NULL)
+        EXIT_TRY(check_restart_is_outside(job));
+    if (job->asked->fresh)
+        return EXIT_DONE;
+    EXIT_TRY(checkpoints_open_newest(&job->checkpoints, &job->source, job->source_path));
+    if (job->source != NULL && job->asked->restart != NULL && !began_from_restart_file(job))
+        drop_source(job);
+    return EXIT_DONE;
+}
+
+static int plan_case(run_job *job)
+{
+    pf_case *description = NULL;
+    EXIT_TRY(load_case(&description, job->asked->path, &job->asked->settings));
+    pf_status status =
+        job->source != NULL ? pf_checkpoint_keep_defaults(job->source, description) : PF_OK;
+    if (status == PF_OK)
+        status = pf_plan_create(&job->plan, description);
+    pf_case_destroy(description);
+    EXIT_TRY(exit_code_of(status));
+    if (pf_plan_describe(job->plan)->steps >= 0)
+        return EXIT_DONE;
+    return EXIT_FAIL(EXIT_BAD_INPUT, "%s: the case has no end; set time.end or time.steps",
+                     job->asked->path);
+}
+
+/* With --restart, other physics ask for a new run, even from the same file. */
+static int plan_for_own_checkpoint(run_job *job)
+{
+    EXIT_TRY(plan_case(job));
+    const pf_status status =
+        job->source != NULL ? pf_checkpoint_match(job->source, job->plan) : PF_OK;
+    if (status != PF_ERROR_MISMATCH)
+        return exit_code_of(status);
+    if (job->asked->restart == NULL)
+        return EXIT_FAIL(EXIT_BAD_INPUT,
+                         "%s\nTo start a new run from that state, add --restart %s and another "
+                         "--out. To start from step 0, add --fresh.",
+                         pf_last_error(), job->source_path);
+    console_print("the run in %s has other physics: %s\n", job->asked->folder, pf_last_error());
+    drop_source(job);
+    pf_plan_destroy(job->plan);
+    job->plan = NULL;
+    return plan_case(job);
+}
+
+static int open_restart_file(run_job *job)
+{
+    job->start = FROM_RESTART_FILE;
+    (void)snprintf(job->source_path, PATH_MAX, "%s", job->asked->restart);
+    EXIT_TRY(exit_code_of(pf_checkpoint_open(&job->source, job->asked->restart)));
+    const pf_checkpoint_info *info = pf_checkpoint_describe(job->source);
+    job->origin = json_pack("{so sI so}", "path", document_text(job->asked->restart), "step",
+                            (json_int_t)info->steps, "state_hash", document_text(info->state_hash));
+    return job->origin != NULL ? EXIT_DONE : EXIT_OUT_OF_MEMORY();
+}
+
+static int check_before_end(const run_job *job, int64_t step)
+{
+    const pf_plan_info *plan = pf_plan_describe(job->plan);
+    if (step <= plan->steps)
+        return EXIT_DONE;
+    return EXIT_FAIL(EXIT_BAD_INPUT,
+                     "%s is at step %lld, time %.6g, past the case's end at step %lld; raise "
+                     "time.end or time.steps%s",
+                     job->source_path, (long long)step, (double)step * plan->time_step,
+                     (long long)plan->steps,
+                     job->start == FROM_OWN_CHECKPOINT ? ", or start again with --fresh" : "");
+}
+
+static int introduce_case(const run_job *job)
+{
+    const pf_plan_info *plan = pf_plan_describe(job->plan);
+    console_print("%s: %s, %s, %s, %s", job->asked->path, plan->lattice,
+                  phrase_count(plan->levels, "level").text,
+                  phrase_count(plan->live_cells, "live cell").text,
+                  phrase_count(plan->steps, "step").text);
+    if (isfinite(plan->reynolds))
+        console_print(", Re %.6g", plan->reynolds);
+    console_print("\n");
+    return advice_print(job->plan);
+}
+
+int run_choose_start(run_job *job)
+{
+    EXIT_TRY(find_own_checkpoint(job));
+    EXIT_TRY(plan_for_own_checkpoint(job));
+    EXIT_TRY(introduce_case(job));
+    const pf_plan_info *plan = pf_plan_describe(job->plan);
+    EXIT_TRY(columns_create(&job->columns, job->plan));
+    EXIT_TRY(tally_create(&job->totals, plan, &job->columns));
+    EXIT_TRY(series_prepare(&job->table, &job->columns, plan->time_step, job->asked->folder));
+    if (job->source == NULL)
+        return job->asked->restart != NULL ? open_restart_file(job) : EXIT_DONE;
+    job->start = FROM_OWN_CHECKPOINT;
+    job->end.steps = pf_checkpoint_describe(job->source)->steps;
+    EXIT_TRY(check_before_end(job, job->end.steps));
+    return ledger_load(job);
+}
+
+static bool file_has_number(const run_job *job, const char *name, const char *key, int64_t number)
+{
+    char path[PATH_MAX];
+    json_t *document = pf_path_join(path, job->asked->folder, name) == PF_OK
+                           ? json_load_file(path, 0, NULL)
+                           : NULL;
+    int64_t found = -1;
+    const bool has = document_read_count(document, key, number, &found) && found == number;
+    json_decref(document);
+    return has;
+}
+
+/* The manifest gets its exit code last of all. */
+bool run_is_finished(const run_job *job)
+{
+    const int64_t end = pf_plan_describe(job->plan)->steps;
+    return job->start == FROM_OWN_CHECKPOINT && job->end.steps == end && !job->changes.columns &&
+           !job->changes.window && file_has_number(job, SUMMARY_FILE, "steps", end) &&
+           file_has_number(job, MANIFEST_FILE, "exit_code", EXIT_DONE);
+}
+
+static pf_status set_first_state(const run_job *job)
+{
+    switch (job->start) {
+    case FROM_OWN_CHECKPOINT: return pf_checkpoint_restore(job->source, job->simulation);
+    case FROM_RESTART_FILE:
+        return pf_checkpoint_remap(job->source, job->simulation, PF_TIME_CONTINUES);
+    case FROM_INITIAL_FLOW: break;
+    }
+    return pf_simulation_initialize(job->simulation);
+}
+
+int run_start_simulation(run_job *job)
+{
+    EXIT_TRY(exit_code_of(pf_simulation_create(&job->simulation, job->plan, job->device)));
+    EXIT_TRY(exit_code_of(set_first_state(job)));
+    drop_source(job);
+    job->end.steps = pf_simulation_steps(job->simulation);
+    EXIT_TRY(check_before_end(job, job->end.steps));
+    if (job->initial_mass > 0)
+        return EXIT_DONE;
+    pf_totals initial;
+    EXIT_TRY(exit_code_of(pf_simulation_totals(job->simulation, &initial)));
+    job->initial_mass = initial.mass;
+    return EXIT_DONE;
+}
