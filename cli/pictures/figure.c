@@ -19,6 +19,7 @@ enum {
 typedef struct {
     plot view;
     bool has_image, bar_is_below, is_empty;
+    double indent;  /* centres a plot that is narrower than its panel */
     double heading; /* the height of the title and the legend */
     double height;
 } layout;
@@ -90,9 +91,13 @@ static layout measure_panel(const figure_panel *panel, const grid *sizes)
         width = round(fmax(fmin(width, height / slope + 0.5 / slope), SHORTEST_SIDE));
     }
     plan.bar_is_below &= width > 150;
-    plan.heading = MARGIN_ABOVE + (panel->title != NULL ? PANEL_TITLE_HEIGHT : 0) +
-                   GUIDE_LEGEND_ROW * guide_legend(NULL, panel, (point){0, 0}, full_width);
-    plan.view.place = (area){GUIDE_LEFT, 0, width, height};
+    const double beside =
+        plan.has_image && !plan.bar_is_below ? GUIDE_BAR_BESIDE - MARGIN_RIGHT : 0;
+    plan.indent = floor(fmax(full_width - width - beside, 0) / 2);
+    plan.heading =
+        MARGIN_ABOVE + (panel->title != NULL ? PANEL_TITLE_HEIGHT : 0) +
+        GUIDE_LEGEND_ROW * guide_legend(NULL, panel, (point){0, 0}, full_width - plan.indent);
+    plan.view.place = (area){GUIDE_LEFT + plan.indent, 0, width, height};
     plan.height = height + GUIDE_BELOW + (plan.has_image && plan.bar_is_below) * GUIDE_BAR_BELOW;
     return plan;
 }
@@ -175,7 +180,7 @@ bool figure_draw(const figure *drawing, figure_format format, FILE *stream)
         const point corner = {plan->view.place.left - GUIDE_LEFT,
                               plan->view.place.top - plan->heading};
         draw_heading(&page, &drawing->panels[index], corner,
-                     sizes.panel_width - GUIDE_LEFT - MARGIN_RIGHT);
+                     sizes.panel_width - GUIDE_LEFT - MARGIN_RIGHT - plan->indent);
         draw_plot(&page, &drawing->panels[index], plan);
     }
     pf_free(plans);

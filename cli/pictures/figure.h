@@ -50,7 +50,7 @@ typedef enum {
 /* Equal cells that fill the rectangle from `min` to `max`, with a colour bar. NaN is grey, and a
  * value beyond the bar takes the colour of its end, which is then drawn pointed. */
 typedef struct {
-    const float *values;  /* [row][column], the lowest y first; NULL for no image */
+    const double *values; /* [row][column], the lowest y first; NULL for no image */
     const uint8_t *solid; /* like `values`, or NULL; cells that are not 0 are drawn as a body */
     int columns, rows;
     double min[2], max[2];

@@ -29,7 +29,7 @@ void colour_bar_fit(colour_bar *bar, const figure_image *image)
     double least = HUGE_VAL;
     double greatest = -HUGE_VAL;
     for (size_t cell = 0; cell < (size_t)image->columns * (size_t)image->rows; cell++) {
-        const double value = (double)image->values[cell];
+        const double value = image->values[cell];
         if (is_solid(image, cell) || isnan(value))
             continue;
         extent_add(&finite, value);
@@ -48,7 +48,7 @@ static colour cell_colour(const figure_image *image, const colour_bar *bar, size
 {
     if (is_solid(image, cell))
         return COLOUR_BODY;
-    const double share = bar_share(bar, (double)image->values[cell]);
+    const double share = bar_share(bar, image->values[cell]);
     if (isnan(share))
         return COLOUR_MISSING;
     return bar->table[(int)fmin(fmax(share * MAP_SIZE, 0), MAP_SIZE - 1)];

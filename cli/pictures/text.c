@@ -1,5 +1,6 @@
 #include "cli/pictures/text.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -24,6 +25,21 @@ wording wording_number(double value, int precision, char conversion)
     if (plain.text[0] != '-')
         return plain;
     return wording_of("%s%s", strtod(plain.text, NULL) == 0 ? "" : "−", plain.text + 1);
+}
+
+int digits_to_tell_apart(double a, double b, int least)
+{
+    if (a == b)
+        return least;
+    const double digits = 3 + floor(log10(fmax(fabs(a), fabs(b)))) - floor(log10(fabs(a - b)));
+    return (int)fmin(fmax(digits, least), 12);
+}
+
+wording wording_range(double low, double high)
+{
+    const int digits = digits_to_tell_apart(low, high, 4);
+    return wording_of("%s to %s", wording_number(low, digits, 'g').text,
+                      wording_number(high, digits, 'g').text);
 }
 
 wording wording_power(int exponent)

@@ -18,6 +18,12 @@ wording wording_of(const char *format, ...) __attribute__((format(printf, 1, 2))
 /* `value` in a printf format that takes a precision, with a true minus sign and no "−0". */
 wording wording_number(double value, int precision, char conversion);
 
+/* The significant digits that show two numbers' difference to three, from `least` to 12. */
+int digits_to_tell_apart(double a, double b, int least);
+
+/* "−1.36 to 1.919", with the digits that this takes. */
+wording wording_range(double low, double high);
+
 /* "10⁻³". */
 wording wording_power(int exponent);
 

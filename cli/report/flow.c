@@ -40,10 +40,10 @@ static wording describe_values(const figure_image *image)
     if (found.min > found.max)
         return (wording){"No cell here has a finite value."};
     if (found.min == found.max)
-        return wording_of("Uniform at %s%s%s.%s", wording_number(found.min, 4, 'g').text, space,
+        return wording_of("Uniform at %s%s%s.%s", wording_number(found.min, 6, 'g').text, space,
                           image->bar.unit, gaps);
-    return wording_of("From %s to %s%s%s.%s", wording_number(found.min, 4, 'g').text,
-                      wording_number(found.max, 4, 'g').text, space, image->bar.unit, gaps);
+    return wording_of("From %s%s%s.%s", wording_range(found.min, found.max).text, space,
+                      image->bar.unit, gaps);
 }
 
 static pf_status put_field(report_page *page, slice *cut, const pf_field_info *field)

@@ -36,8 +36,8 @@ static wording look_past_start(figure_panel *panel, double first_time, double la
         return (wording){""};
     panel->y.min = fmax(all.min, later.min - span / 2) - span / 20;
     panel->y.max = fmin(all.max, later.max + span / 2) + span / 20;
-    return wording_of("The start runs off the scale; in all, from %s to %s.",
-                      wording_number(all.min, 4, 'g').text, wording_number(all.max, 4, 'g').text);
+    return wording_of("The start runs off the scale; in all, from %s.",
+                      wording_range(all.min, all.max).text);
 }
 
 static bool has_values(const trace *column, size_t length)

@@ -10,6 +10,9 @@
 /* Quantiles come from no more than about this many cells. */
 enum { MOST_SORTED = 50000 };
 
+/* Below this, friction sets the pressure, and no scale of the case tells how high. */
+enum { LEAST_INERTIAL_REYNOLDS = 50 };
+
 static size_t cells_of(const figure_image *image)
 {
     return (size_t)image->columns * (size_t)image->rows;
@@ -24,7 +27,7 @@ value_survey survey_image(const figure_image *image)
 {
     value_survey found = {HUGE_VAL, -HUGE_VAL, false};
     for (size_t cell = 0; cell < cells_of(image); cell++) {
-        const double value = (double)image->values[cell];
+        const double value = image->values[cell];
         if (is_fluid(image, cell) && isfinite(value))
             found = (value_survey){fmin(found.min, value), fmax(found.max, value), found.has_gaps};
         else
@@ -107,7 +110,7 @@ pf_status range_from_values(figure_image *image, const pf_field_info *field)
     for (size_t first = 0; first < cells_of(image); first += stride) {
         /* The offset varies, so that the chosen cells do not line up in columns. */
         const size_t cell = (first + first / stride * 7919 / 13 % stride) % cells_of(image);
-        const double value = (double)image->values[cell];
+        const double value = image->values[cell];
         if (is_fluid(image, cell) && isfinite(value))
             sorted[count++] = is_vorticity ? fabs(value) : value;
     }
@@ -130,7 +133,7 @@ bool range_from_case(figure_image *image, const pf_plan *plan, const pf_field_in
         reach = 1.5 * speed;
     } else if (strcmp(base, "vorticity") == 0) {
         reach = 5 * info->reference_speed / info->reference_length;
-    } else if (strcmp(base, "pressure") == 0) {
+    } else if (strcmp(base, "pressure") == 0 && info->reynolds >= LEAST_INERTIAL_REYNOLDS) {
         middle = info->ambient_pressure;
         reach = info->density * speed * speed;
     }

@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-enum { MOST_ROWS = 400 };
+enum { MOST_ROWS = 400, MOST_DIGITS = 9 };
 
 static const char *const statistic_keys[] = {"last", "mean", "min", "max"};
 
@@ -25,10 +25,10 @@ static bool is_statistic(const json_t *value)
     return true;
 }
 
-static void put_cell(report_page *page, const json_t *value)
+static void put_cell(report_page *page, const json_t *value, int digits)
 {
     if (json_is_number(value))
-        page_put(page, "<td>@</td>", wording_number(json_number_value(value), 6, 'g').text);
+        page_put(page, "<td>@</td>", wording_number(json_number_value(value), digits, 'g').text);
     else if (json_is_boolean(value))
         page_put(page, "<td>@</td>", json_is_true(value) ? "yes" : "no");
     else
@@ -41,15 +41,19 @@ static void put_row(table *into, const char *quantity, const json_t *value)
     if (into->rows++ >= MOST_ROWS)
         return;
     const char *unit = quantity_unit(page->plan, quantity);
+    /* A pressure of one atmosphere can vary in its seventh digit. */
+    const int needed = digits_to_tell_apart(json_number_value(json_object_get(value, "min")),
+                                            json_number_value(json_object_get(value, "max")), 6);
+    const int digits = needed < MOST_DIGITS ? needed : MOST_DIGITS;
     page_put(page, "<tr><th>@", quantity_title(quantity));
     if (*unit != '\0')
         page_put(page, " <span class=\"unit\">(@)</span>", unit);
     page_put(page, "</th>");
     for (size_t column = 0; column < PF_COUNT_OF(statistic_keys); column++) {
         if (is_statistic(value))
-            put_cell(page, json_object_get(value, statistic_keys[column]));
+            put_cell(page, json_object_get(value, statistic_keys[column]), digits);
         else if (column == 0)
-            put_cell(page, value);
+            put_cell(page, value, digits);
         else
             page_put(page, "<td></td>");
     }

@@ -137,9 +137,7 @@ static void describe_panel(slice *cut, const pf_plan *plan)
                                      .ink = INK_BLACK,
                                      .rimmed = true};
     cut->panel = plane_panel(plan, plane->normal);
-    cut->panel.image = (figure_image){.values = cut->values,
-                                      .solid = cut->solid,
-                                      .columns = plane->pixels[0],
+    cut->panel.image = (figure_image){.columns = plane->pixels[0],
                                       .rows = plane->pixels[1],
                                       .min = {plane->min[0], plane->min[1]},
                                       .max = {plane->max[0], plane->max[1]}};
@@ -155,7 +153,6 @@ pf_status slice_open(slice *cut, pf_simulation *simulation, const pf_plane *want
     *cut = (slice){.simulation = simulation, .plane = fit_to_cells(plan, *wanted)};
     cut->pixels = (size_t)cut->plane.pixels[0] * (size_t)cut->plane.pixels[1];
     PF_TRY(PF_NEW(cut->samples, cut->pixels * (size_t)pf_plan_describe(plan)->dimensions));
-    PF_TRY(PF_NEW(cut->values, cut->pixels));
     PF_TRY(PF_NEW(cut->solid, cut->pixels));
     PF_TRY(find_probes(cut, plan));
     int8_t *levels = NULL;
@@ -169,7 +166,6 @@ pf_status slice_open(slice *cut, pf_simulation *simulation, const pf_plane *want
 void slice_release(slice *cut)
 {
     pf_free(cut->samples);
-    pf_free(cut->values);
     pf_free(cut->solid);
     pf_free(cut->body_edges.items);
     pf_free(cut->patch_edges.items);
@@ -191,12 +187,11 @@ pf_status slice_show(slice *cut, const pf_field_info *field, int component)
                                       cut->pixels * (size_t)field->components, NULL));
     const bool is_magnitude = component == MAGNITUDE && field->components > 1;
     const size_t first = field->components > 1 && !is_magnitude ? (size_t)component : 0;
-    for (size_t pixel = 0; pixel < cut->pixels; pixel++) {
-        double value = cut->samples[first * cut->pixels + pixel];
-        for (size_t axis = 1; is_magnitude && axis < (size_t)field->components; axis++)
-            value = hypot(value, cut->samples[axis * cut->pixels + pixel]);
-        cut->values[pixel] = (float)value;
-    }
+    double *values = &cut->samples[first * cut->pixels];
+    for (size_t axis = 1; is_magnitude && axis < (size_t)field->components; axis++)
+        for (size_t pixel = 0; pixel < cut->pixels; pixel++)
+            values[pixel] = hypot(values[pixel], cut->samples[axis * cut->pixels + pixel]);
+    cut->panel.image.values = values;
     cut->label = name_component(field, component);
     cut->panel.image.bar = (figure_axis){.label = cut->label.text, .unit = field->unit};
     cut->panel.image.solid = strcmp(field->name, "solid") != 0 ? cut->solid : NULL;

@@ -17,9 +17,8 @@ typedef struct {
     pf_simulation *simulation;
     pf_plane plane;
     size_t pixels;
-    double *samples; /* [component][row][column], as the library gives them */
-    float *values;   /* [row][column], as `solid` */
-    uint8_t *solid;
+    double *samples; /* [component][row][column]; a magnitude replaces the first component */
+    uint8_t *solid;  /* [row][column] */
     span_list body_edges, patch_edges;
     double probes[2][MOST_SHOWN_PROBES];
     figure_shapes shapes[2];

@@ -68,7 +68,7 @@ static void test_marks_stand_at_their_values(void **state)
 static void test_an_image_has_its_first_row_at_the_bottom(void **state)
 {
     (void)state;
-    const float values[] = {-1, 0, 1, NAN, INFINITY, 1e30F};
+    const double values[] = {-1, 0, 1, (double)NAN, HUGE_VAL, 1e30};
     const uint8_t solid[] = {0, 0, 0, 0, 0, 1};
     const bitmap image = draw_pixels(
         &(figure_panel){.image = {values, solid, 3, 2, {0, 0}, {3, 2}, .map = MAP_DIVERGING}});
@@ -139,6 +139,8 @@ static void test_ticks_are_round_and_short(void **state)
                 {{.log = true, .min = 1e-45, .max = 1e38}, "10⁻⁴⁰ 10⁻²⁰ 10⁰ 10²⁰ |"}};
     for (size_t row = 0; row < PF_COUNT_OF(rows); row++)
         assert_string_equal(labels_of(rows[row].axis).text, rows[row].labels);
+    assert_string_equal(wording_range(-1.36049, 1.9191).text, "−1.36 to 1.919");
+    assert_string_equal(wording_range(101325.0041, 101325.7182).text, "101325.004 to 101325.718");
 }
 
 static const double awkward[] = {0,       -0.0,     1,           1 + 4e-16, 1 + 1e-11,
@@ -179,7 +181,7 @@ static void test_awkward_numbers_never_reach_the_output(void **state)
     for (size_t trial = 0; trial < 4 * count; trial++) {
         const double a = awkward[trial % count];
         const double b = awkward[(trial * 7 + trial / count) % count];
-        const float values[] = {(float)fmin(fmax(a, -1e38), 1e38), 0, NAN, 1e-45F};
+        const double values[] = {a, b, (double)NAN, 1e-45};
         const figure_curve curve = {"line",
                                     awkward,
                                     awkward + trial % count,
