@@ -88,6 +88,8 @@ static int measure_length(benchmark *run, int64_t length)
     EXIT_TRY(check_fit(run->device, length));
     testbed bed;
     pf_status status = testbed_open(&bed, run->device, length);
+    if (status == PF_OK && !run->asked->as_json)
+        console_print("\na workspace took %.3f s to create\n", bed.creation_seconds);
     for (depth_range depths = 0; depths < DEPTH_RANGES && status == PF_OK; depths++)
         status = take_records(run, &bed, depths);
     const int code = exit_code_of(status);

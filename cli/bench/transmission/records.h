@@ -56,6 +56,7 @@ typedef struct {
     pf_queue *queue; /* owns the stream, and times it */
     stand on;
     pf_transmission *small_groups;
+    double creation_seconds;     /* of that workspace, which comes first and so may compile */
     array_block inputs, results; /* on the host, a period each */
     float *later_periods;
 } testbed;

@@ -1,5 +1,6 @@
 #include "cli/bench/transmission/records.h"
 
+#include "cli/clock.h"
 #include "engine/transmission/workspace.h"
 #include "runtime/base/memory.h"
 
@@ -21,8 +22,10 @@ pf_status testbed_open(testbed *bed, pf_device *device, int64_t length)
     PF_TRY(PF_NEW(bed->later_periods, least_of(length, PERIODS_AT_ONCE * bed->period)));
     PF_TRY(pf_queue_open(&bed->queue, device, &no_kernels));
     void *stream = pf_queue_stream(bed->queue);
-    PF_TRY(stand_open(&bed->on, device, length, stream));
-    return pf_transmission_create_with(&bed->small_groups, device, length, stream, SMALL_GROUP);
+    const double began = clock_seconds();
+    PF_TRY(pf_transmission_create_with(&bed->small_groups, device, length, stream, SMALL_GROUP));
+    bed->creation_seconds = clock_seconds() - began;
+    return stand_open(&bed->on, device, length, stream);
 }
 
 void testbed_close(testbed *bed)
