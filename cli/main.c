@@ -17,7 +17,7 @@ static const command commands[] = {
     {"check", command_check, "show a case's plan, memory and warnings, and run nothing"},
     {"verify", command_verify, "compare the CPU and the GPU with an independent reference"},
     {"bench", command_bench, "time standard cases beside a device copy"},
-    {"info", command_info, "show the build and the devices"},
+    {"info", command_info, "show the build and the devices, or what a checkpoint holds"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };

@@ -98,8 +98,7 @@ static int plan_for_own_checkpoint(run_job *job)
         return exit_code_of(status);
     if (job->asked->restart == NULL)
         return EXIT_FAIL(EXIT_BAD_INPUT,
-                         "%s\nTo start a new run from that state, add --restart %s and another "
-                         "--out. To start from step 0, add --fresh.",
+                         "%s, with --restart %s and another --out; --fresh starts from step 0",
                          pf_last_error(), job->source_path);
     console_print("the run in %s has other physics: %s\n", job->asked->folder, pf_last_error());
     drop_source(job);

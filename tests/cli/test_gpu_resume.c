@@ -2,6 +2,7 @@
 #include "tests/support/batch.h"
 
 #include "cli/commands.h"
+#include "tests/support/flows.h"
 
 #define RUN(code, ...)                                                                             \
     assert_int_equal(run_here((const char *[]){"run", "ramp.yaml", __VA_ARGS__, NULL}), code)
@@ -42,8 +43,7 @@ static void test_a_run_continues_on_the_other_device(void **state)
 
 int main(void)
 {
-    int gpus = 0;
-    if (pf_device_count_gpus(&gpus) == PF_OK && gpus == 0)
+    if (skips_without_gpu())
         return TEST_SKIPPED;
     const struct CMUnitTest tests[] = {scratch_test(test_a_run_continues_on_the_other_device)};
     return cmocka_run_group_tests(tests, NULL, NULL);
