@@ -2,6 +2,7 @@
 #ifndef PF_KERNELS_ARGUMENTS_H
 #define PF_KERNELS_ARGUMENTS_H
 
+#include "kernels_src/exact_sum.h"
 #include "kernels_src/layouts.h"
 #include "kernels_src/record.h"
 
@@ -11,6 +12,7 @@ enum { PF_LIST_THREADS = 256 };
 typedef struct {
     const pf_stored *source;
     pf_stored *destination;
+    float *velocity; /* [block][axis][cell], for the species stage; or NULL */
     pf_block_tables blocks;
     const pf_level_record *record;
     const pf_balance *balance;
@@ -94,6 +96,14 @@ typedef struct {
     int64_t sample_rows;
     double closed_volume; /* of the fluid in level-0 cells; 0 if it has an outlet */
     int32_t levels;
+
+    /* The channels from `first_station` to the last but one are the stations' exact sums. The first
+     * `flux_count` of those are also summed over the steps from `average_from` on. */
+    int32_t first_station;
+    pf_exact_sum *stations;
+    double *flux_sums; /* and after them the number of steps */
+    int64_t flux_count;
+    int64_t average_from;
 } pf_tally_arguments;
 
 #endif

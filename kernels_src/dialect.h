@@ -38,6 +38,17 @@ PF_INLINE double pf_bits_double(uint64_t bits)
     return __longlong_as_double((int64_t)bits);
 }
 
+/* For numbers that are not NaN. Devices differ in which of two zeros they pick. */
+PF_INLINE float pf_least(float a, float b)
+{
+    return fminf(a, b);
+}
+
+PF_INLINE float pf_greatest(float a, float b)
+{
+    return fmaxf(a, b);
+}
+
 /* Integer atomics are the only ones, so that order never changes a result. Sums wrap. */
 PF_INLINE void pf_atomic_add(uint64_t *sum, uint64_t value)
 {
@@ -93,6 +104,16 @@ PF_INLINE double pf_bits_double(uint64_t bits)
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+PF_INLINE float pf_least(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+PF_INLINE float pf_greatest(float a, float b)
+{
+    return a > b ? a : b;
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): the builtins write through them */

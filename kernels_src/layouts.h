@@ -68,6 +68,17 @@ typedef struct {
     int32_t groups;         /* thread groups per block */
 } pf_block_tables;
 
+PF_INLINE int pf_cells_per_block(const pf_block_tables *blocks)
+{
+    return blocks->shape[0] * blocks->shape[1] * blocks->shape[2];
+}
+
+PF_INLINE uint32_t pf_word_of(const pf_block_tables *blocks, int64_t block, int cell)
+{
+    const int64_t set = blocks->word_sets[block];
+    return set < 0 ? 0 : blocks->words[set * pf_cells_per_block(blocks) + cell];
+}
+
 PF_INLINE int pf_neighbour_count(const pf_lattice *lattice)
 {
     return lattice->dimensions == 2 ? 9 : 27;

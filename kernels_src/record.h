@@ -65,8 +65,8 @@ typedef struct {
     double source; /* density that the next step adds everywhere */
 } pf_balance;
 
-/* Channels are the numbers that a step measures: six per body, four per probe, and last the leak.
- * Each level sums them as fixed-point integers. */
+/* Channels are the numbers that a step measures: six per body, four per probe, those of the
+ * species' stations, and last the leak. Each level sums all but the stations' in fixed point. */
 enum { PF_BODY_CHANNELS = 6, PF_PROBE_CHANNELS = 4 };
 #define PF_FORCE_SCALE 68719476736.0   /* 2^36 */
 #define PF_TORQUE_SCALE 268435456.0    /* 2^28 */

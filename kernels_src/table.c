@@ -3,10 +3,13 @@
 #include "kernels_src/arguments.h"
 #include "kernels_src/fields/host.h"
 #include "kernels_src/flow/host.h"
+#include "kernels_src/species/host.h"
+#include "kernels_src/species/layouts.h"
 
 #include <stdio.h>
 
 enum { WARP = 32, BLOCK_THREADS = PF_LIST_THREADS, GRAIN_CELLS = 2048, GRAIN_GROUPS = 4 };
+enum { CARRY_THREADS = 512 };
 
 #define NAME(name, unused) #name,
 #define TABLE(name, unused) &pf_##name,
@@ -73,9 +76,9 @@ static void describe_step_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
     entry->host_grain = (int64_t)groups * ((GRAIN_CELLS + cells - 1) / cells);
     (void)snprintf(entry->variant, sizeof entry->variant,
                    "PF_LATTICE=pf_%s PF_COLLISION=PF_COLLISION_%s PF_BLOCK_X=%d PF_BLOCK_Y=%d "
-                   "PF_BLOCK_Z=%d PF_THREADS=%d",
+                   "PF_BLOCK_Z=%d PF_THREADS=%d PF_KEEPS_VELOCITY=%d",
                    pf_lattice_name(structure->lattice), pf_collision_name(structure->collision),
-                   shape[0], shape[1], shape[2], entry->threads);
+                   shape[0], shape[1], shape[2], entry->threads, structure->keeps_velocity);
 }
 
 /* For a file whose only variant is the lattice. */
@@ -104,29 +107,68 @@ static void describe_field_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
     entry->host = pf_host_field_kernel(kernel, structure->lattice, set);
 }
 
+static void describe_species_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
+                                    const pf_structure *structure, pf_instruction_set set)
+{
+    describe_plain_kernel(entry, "kernels_src/species/lists.cu", structure);
+    entry->host = pf_host_species_list_kernel(kernel, structure->lattice->dimensions, set);
+    entry->host_grain = 1;
+}
+
+static int pieces_per_block(const pf_structure *structure)
+{
+    const int side = pf_piece_side(structure->lattice->dimensions);
+    int pieces = 1;
+    for (int a = 0; a < 3; a++)
+        pieces *= (structure->block_shape[a] + side - 1) / side;
+    return pieces;
+}
+
+static void describe_carry_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
+                                  const pf_structure *structure, pf_instruction_set set)
+{
+    (void)kernel;
+    const int dimensions = structure->lattice->dimensions;
+    const int *shape = structure->block_shape;
+    entry->file = "kernels_src/species/carry.cu";
+    entry->threads = CARRY_THREADS;
+    entry->host = pf_host_carry_kernel(dimensions, set);
+    entry->host_grain = GRAIN_GROUPS;
+    (void)snprintf(entry->variant, sizeof entry->variant,
+                   "PF_LATTICE=pf_%s PF_DIMENSIONS=%d PF_BLOCK_X=%d PF_BLOCK_Y=%d PF_BLOCK_Z=%d "
+                   "PF_THREADS=%d PF_RESIDENT=2",
+                   pf_lattice_name(structure->lattice), dimensions, shape[0], shape[1], shape[2],
+                   entry->threads);
+}
+
 typedef void describer(pf_kernel_entry *entry, pf_kernel_id kernel, const pf_structure *structure,
                        pf_instruction_set set);
 
 static const struct {
     const char *name;
     describer *describe;
-    bool runs_over_blocks;
+    int (*groups_per_block)(const pf_structure *structure); /* NULL for a kernel over a list */
 } kernels[PF_KERNEL_COUNT] = {
-    [PF_KERNEL_STEP] = {"step", describe_step_kernel, true},
-    [PF_KERNEL_INITIAL] = {"initial", describe_step_kernel, true},
-    [PF_KERNEL_EXPLODE] = {"explode", describe_list_kernel, false},
-    [PF_KERNEL_HALO] = {"halo", describe_list_kernel, false},
-    [PF_KERNEL_BOUNDARY] = {"boundary", describe_list_kernel, false},
-    [PF_KERNEL_PROBE] = {"probe", describe_list_kernel, false},
-    [PF_KERNEL_TALLY] = {"tally", describe_list_kernel, false},
-    [PF_KERNEL_FLOW] = {"flow", describe_field_kernel, true},
-    [PF_KERNEL_VORTICITY] = {"vorticity", describe_field_kernel, true},
-    [PF_KERNEL_AVERAGE] = {"average", describe_field_kernel, true},
+    [PF_KERNEL_STEP] = {"step", describe_step_kernel, pf_groups_per_block},
+    [PF_KERNEL_INITIAL] = {"initial", describe_step_kernel, pf_groups_per_block},
+    [PF_KERNEL_EXPLODE] = {"explode", describe_list_kernel, NULL},
+    [PF_KERNEL_HALO] = {"halo", describe_list_kernel, NULL},
+    [PF_KERNEL_BOUNDARY] = {"boundary", describe_list_kernel, NULL},
+    [PF_KERNEL_PROBE] = {"probe", describe_list_kernel, NULL},
+    [PF_KERNEL_TALLY] = {"tally", describe_list_kernel, NULL},
+    [PF_KERNEL_FLOW] = {"flow", describe_field_kernel, pf_groups_per_block},
+    [PF_KERNEL_VORTICITY] = {"vorticity", describe_field_kernel, pf_groups_per_block},
+    [PF_KERNEL_AVERAGE] = {"average", describe_field_kernel, pf_groups_per_block},
+    [PF_KERNEL_SEED] = {"seed", describe_species_kernel, NULL},
+    [PF_KERNEL_CARRY] = {"carry", describe_carry_kernel, pieces_per_block},
+    [PF_KERNEL_SURVEY] = {"survey", describe_species_kernel, NULL},
+    [PF_KERNEL_BORDER] = {"border", describe_species_kernel, NULL},
+    [PF_KERNEL_GAUGE] = {"gauge", describe_species_kernel, NULL},
 };
 
 int64_t pf_kernel_groups(pf_kernel_id kernel, const pf_structure *structure, int64_t items)
 {
-    return kernels[kernel].runs_over_blocks ? items * pf_groups_per_block(structure)
+    return kernels[kernel].groups_per_block ? items * kernels[kernel].groups_per_block(structure)
                                             : (items + PF_LIST_THREADS - 1) / PF_LIST_THREADS;
 }
 

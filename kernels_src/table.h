@@ -18,6 +18,11 @@ typedef enum {
     PF_KERNEL_FLOW = PF_FIRST_OPTIONAL_KERNEL,
     PF_KERNEL_VORTICITY,
     PF_KERNEL_AVERAGE,
+    PF_KERNEL_SEED,
+    PF_KERNEL_CARRY,
+    PF_KERNEL_SURVEY,
+    PF_KERNEL_BORDER,
+    PF_KERNEL_GAUGE,
     PF_KERNEL_COUNT
 } pf_kernel_id;
 
@@ -26,6 +31,7 @@ typedef struct {
     const pf_lattice *lattice;
     pf_collision collision;
     int block_shape[3];
+    bool keeps_velocity; /* for the species stage */
 } pf_structure;
 
 /* Each includes the ones before it. All give the same bits. */

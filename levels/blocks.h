@@ -38,6 +38,30 @@ void pf_blocks_neighbours(const pf_blocks *blocks, pf_cell position, int32_t *ro
 /* The cell must lie in a stored block. */
 pf_slot pf_blocks_slot(const pf_blocks *blocks, pf_cell cell, int direction);
 
+/* A stored cell. */
+typedef struct {
+    int32_t block;
+    int32_t cell;
+} pf_spot;
+
+static inline pf_spot pf_slot_spot(const pf_blocks *blocks, pf_slot slot)
+{
+    const int64_t index = pf_slot_index(slot);
+    return (pf_spot){(int32_t)(index / blocks->cells / blocks->lattice->directions),
+                     (int32_t)(index % blocks->cells)};
+}
+
+static inline pf_spot pf_blocks_spot(const pf_blocks *blocks, pf_cell cell)
+{
+    return pf_slot_spot(blocks, pf_blocks_slot(blocks, cell, 0));
+}
+
+/* The index of its first component in an array of [block][component][cell]. */
+static inline int64_t pf_spot_index(const pf_blocks *blocks, pf_spot spot, int components)
+{
+    return (int64_t)spot.block * components * blocks->cells + spot.cell;
+}
+
 /* What the step kernel pulls for a cell and a direction, given its block's row of neighbours. */
 pf_slot pf_blocks_pulled_slot(const pf_blocks *blocks, const int32_t *neighbours, pf_cell cell,
                               int direction);

@@ -24,7 +24,12 @@ static const struct {
                 {"faces.*.absorb", "true"},
                 {"bodies.*.invert", "false"},
                 {"initial.velocity.*", "0"},
-                {"numerics.collision", "central"},
+                {"species.*.diffusivity", "0"},
+{"species.*.initial", "0"},
+{"species.*.inlets.*", "0"},
+{"species.*.absorption", "0"},
+{"species.*.photolysis", "0"},
+{"numerics.collision", "central"},
                 {"numerics.equilibrium", "incompressible"},
                 {"numerics.storage", "fp32"}};
 
@@ -129,6 +134,20 @@ static pair entry_of(const pair *map, const pf_key *key)
                   {pf_node_find(map->nodes[0], key->name), pf_node_find(map->nodes[1], key->name)}};
 }
 
+/* For a map whose keys are the user's names. */
+static pf_status compare_names(const pair *both, pf_difference *found)
+{
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < pf_node_count(both->nodes[side]) && !found->exists; i++) {
+            pf_key key = *both->key->inner;
+            key.name = both->nodes[side]->children.items[i]->key;
+            const pair entry = entry_of(both, &key);
+            PF_TRY(compare_pair(&entry, found));
+        }
+    }
+    return PF_OK;
+}
+
 static bool is_free(const char *path)
 {
     for (size_t k = 0; k < PF_COUNT_OF(free_keys); k++)
@@ -145,6 +164,8 @@ static pf_status compare_pair(const pair *both, pf_difference *found)
         return compare_lists(both, found);
     if (both->key->type != PF_VALUE_MAP)
         return compare_scalars(both, found);
+    if (both->key->inner->takes_any_name)
+        return compare_names(both, found);
     for (const pf_key *key = both->key->inner; key->name && !found->exists; key++) {
         const pair entry = entry_of(both, key);
         if (!is_free(entry.path.text))

@@ -34,7 +34,7 @@ static pf_status select_item(slot *found, const pf_key *key, const pf_node *list
 static pf_status select_entry(slot *found, const pf_key *key, const pf_node *map, const char *part)
 {
     PF_TRY(pf_schema_find(key, map, part, (pf_mark){0}, &found->key));
-    found->name = found->key->name;
+    found->name = found->key->takes_any_name ? part : found->key->name;
     found->existing = pf_node_find(map, found->name);
     found->index = found->existing ? found->existing->index : map->children.count;
     return PF_OK;
@@ -97,7 +97,8 @@ static pf_status put_below(const pf_key *key, pf_node *node, const char *path, p
 {
     const size_t length = strcspn(path, ".");
     slot target = {0};
-    PF_TRY(select_slot(&target, key, node, pf_phrase_of("%.*s", (int)length, path).text));
+    const pf_phrase part = pf_phrase_of("%.*s", (int)length, path);
+    PF_TRY(select_slot(&target, key, node, part.text));
     if (path[length] == '\0')
         return put_value(node, &target, value);
     if (target.existing)

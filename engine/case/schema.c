@@ -40,7 +40,12 @@ static pf_phrase advise_on_key(const pf_key *map, const char *name)
 pf_status pf_schema_find(const pf_key *map, const pf_node *node, const char *name, pf_mark mark,
                          const pf_key **found)
 {
-    const pf_key *key = map->inner;
+    const pf_key *key = *found = map->inner;
+    if (key->takes_any_name)
+        return strlen(name) <= PF_MAX_NAME_BYTES && pf_text_is_printable(name)
+                   ? PF_OK
+                   : PF_REFUSE_AT(mark, "%s in %s is no name; use printable text of up to %d bytes",
+                                  pf_quoted(name).text, pf_node_path(node).text, PF_MAX_NAME_BYTES);
     while (key->name && strcasecmp(key->name, name) != 0)
         key++;
     *found = key;
@@ -152,8 +157,9 @@ static pf_status admit_entry(const pf_key *map_key, pf_node *entry)
 {
     const pf_key *key = NULL;
     PF_TRY(pf_schema_find(map_key, entry->parent, entry->key, entry->key_mark, &key));
-    PF_TRY(pf_node_set_key(entry, key->name));
-    const pf_node *first = earlier_entry(entry, key->name);
+    if (!key->takes_any_name)
+        PF_TRY(pf_node_set_key(entry, key->name));
+    const pf_node *first = earlier_entry(entry, entry->key);
     if (first) {
         const pf_phrase line = pf_phrase_of(" (first on line %d)", first->key_mark.line);
         return PF_REFUSE_AT(entry->key_mark, "the key %s is repeated%s; keep one",
@@ -177,6 +183,9 @@ static pf_status admit_map(const pf_key *key, pf_node *map)
         return expand_scalar(key, map);
     if (map->kind != PF_NODE_MAP)
         return refuse_kind(key, map, "keys with values");
+    if (key->most > 0 && map->children.count > (size_t)key->most)
+        return PF_REFUSE(map, "%zu entries are more than the limit of %d; use fewer",
+                         map->children.count, (int)key->most);
     PF_TRY(pf_refuse_decimal_comma(map));
     for (size_t i = 0; i < map->children.count; i++)
         PF_TRY(admit_entry(key, map->children.items[i]));

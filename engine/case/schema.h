@@ -30,10 +30,11 @@ struct pf_key {
     pf_value_type type;
     const pf_key *inner;      /* a list's item, or a map's keys up to one without a name */
     const char *example;      /* of a value, for messages */
-    int64_t least, most;      /* a whole number's range; `most` also bounds a list's length */
+    int64_t least, most;      /* a whole number's range; `most` also bounds a list or a map */
     const char *const *words; /* up to NULL */
     const char *const *unsupported_words;
     const char *excludes; /* a sibling that says the same thing another way */
+    bool takes_any_name;  /* a map's only key, which stands for names of the user's */
     bool counts_axes;     /* a vector whose length sets the case's dimensions */
     bool takes_scalar;    /* a map reads it as its first key's value; a vector keeps it as it is */
 

@@ -53,8 +53,7 @@ pf_status pf_read_vector(const pf_spec *spec, const pf_node *map, const char *na
     return PF_OK;
 }
 
-static pf_status read_expression(const pf_spec *spec, const pf_node *node,
-                                 pf_expression *expression)
+pf_status pf_read_expression(const pf_spec *spec, const pf_node *node, pf_expression *expression)
 {
     const pf_status status =
         pf_expression_compile(expression, node ? node->text : "0", spec->dimensions);
@@ -72,14 +71,15 @@ pf_status pf_read_velocity(const pf_spec *spec, const pf_node *map, pf_expressio
         PF_TRY(pf_check_axes(spec, list));
     for (size_t axis = 0; axis < 3; axis++) {
         const bool given = list && axis < list->children.count;
-        PF_TRY(read_expression(spec, given ? list->children.items[axis] : NULL, &velocity[axis]));
+        PF_TRY(
+            pf_read_expression(spec, given ? list->children.items[axis] : NULL, &velocity[axis]));
     }
     return PF_OK;
 }
 
 pf_status pf_read_pressure(const pf_spec *spec, const pf_node *map, pf_expression *pressure)
 {
-    return read_expression(spec, pf_node_find(map, "pressure"), pressure);
+    return pf_read_expression(spec, pf_node_find(map, "pressure"), pressure);
 }
 
 pf_status pf_read_corners(const pf_spec *spec, const pf_node *map, double min[3], double max[3])

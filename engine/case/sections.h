@@ -8,12 +8,12 @@
 typedef pf_status pf_section_reader(pf_spec *spec, const pf_node *root, const pf_node *section);
 
 pf_section_reader pf_read_units, pf_read_domain, pf_read_fluid, pf_read_reference, pf_read_time,
-    pf_read_faces, pf_read_bodies, pf_read_probes, pf_read_refine, pf_read_initial,
+    pf_read_faces, pf_read_bodies, pf_read_probes, pf_read_refine, pf_read_initial, pf_read_species,
     pf_read_numerics, pf_read_output, pf_read_checkpoint;
 
 extern const pf_key pf_domain_keys[], pf_fluid_keys[], pf_reference_keys[], pf_time_keys[],
     pf_faces_keys[], pf_initial_keys[], pf_numerics_keys[], pf_output_keys[], pf_checkpoint_keys[];
-extern const pf_key pf_body_item, pf_probe_item, pf_patch_item;
+extern const pf_key pf_body_item, pf_probe_item, pf_patch_item, pf_species_item;
 
 /* The keys of `output` that choose fields and frames. Its intervals have been read. */
 extern const pf_key pf_field_item, pf_frame_item, pf_box_keys[], pf_slice_keys[];
@@ -61,6 +61,9 @@ pf_status pf_require_key(const pf_node *map, const pf_key *keys, const char *nam
 
 /* Refuses the map's entry `name`, if it has one, as meaningless for `owner`: "a slip face". */
 pf_status pf_forbid_key(const pf_node *map, const char *name, const char *owner);
+
+/* A NULL node reads as zero. */
+pf_status pf_read_expression(const pf_spec *spec, const pf_node *node, pf_expression *expression);
 
 /* These read the entry `name` of a map, and take one that is left out as zero. */
 pf_status pf_read_vector(const pf_spec *spec, const pf_node *map, const char *name,

@@ -19,11 +19,13 @@ static const pf_key sections[] = {
     {"refine", PF_VALUE_LIST, &pf_patch_item, "[{level: 1, min: [0, 0], max: [1, 1]}]",
      .most = PF_MAX_PATCHES, .read = pf_read_refine},
     {"initial", PF_VALUE_MAP, pf_initial_keys, "{velocity: [1, 0]}", .read = pf_read_initial},
+    {"species", PF_VALUE_LIST, &pf_species_item, "[{name: dye, inlets: {x_min: 1}}]",
+     .most = PF_MAX_SPECIES, .read = pf_read_species},
     {"numerics", PF_VALUE_MAP, pf_numerics_keys, "{collision: bgk}", .read = pf_read_numerics},
     {"output", PF_VALUE_MAP, pf_output_keys, "{sample_every: 0.01}", .read = pf_read_output},
     {"checkpoint", PF_VALUE_MAP, pf_checkpoint_keys, "{every: 2}", .read = pf_read_checkpoint},
     {"ports", .type = PF_VALUE_UNSUPPORTED},
-    {"species", .type = PF_VALUE_UNSUPPORTED},
+
     {"light", .type = PF_VALUE_UNSUPPORTED},
     {"sweep", .type = PF_VALUE_UNSUPPORTED},
     {0}};
@@ -70,6 +72,16 @@ static void release_choice(pf_field_choice *choice)
     pf_free(choice->place);
 }
 
+static void release_species(pf_species_spec *species)
+{
+    for (int i = 0; i < species->inlet_count; i++)
+        pf_expression_release(&species->inlets[i].value);
+    pf_expression_release(&species->initial);
+    pf_free(species->inlets);
+    pf_free(species->name);
+    pf_free(species->place);
+}
+
 void pf_spec_destroy(pf_spec *spec)
 {
     if (!spec)
@@ -90,6 +102,8 @@ void pf_spec_destroy(pf_spec *spec)
         pf_free(spec->probes[i].name);
         pf_free(spec->probes[i].place);
     }
+    for (int i = 0; i < spec->species_count; i++)
+        release_species(&spec->species[i]);
     for (int i = 0; i < spec->field_count; i++)
         release_choice(&spec->fields[i]);
     for (int i = 0; i < spec->frame_count; i++)
@@ -101,6 +115,7 @@ void pf_spec_destroy(pf_spec *spec)
     pf_free(spec->bodies);
     pf_free(spec->patches);
     pf_free(spec->probes);
+    pf_free(spec->species);
     pf_free(spec->fields);
     pf_free(spec->frames);
     pf_free((void *)spec->warnings);

@@ -7,6 +7,7 @@
 #define PF_ENGINE_CASE_SPEC_H
 
 #include "kernels_src/bytecode.h"
+#include "kernels_src/species/layouts.h"
 #include "runtime/base/error.h"
 
 enum {
@@ -71,6 +72,22 @@ typedef struct {
     double at[3]; /* in the domain, or on its faces */
     char *place;
 } pf_probe_spec;
+
+typedef struct {
+    int surface; /* a face, or PF_FACE_COUNT plus a body's index */
+    pf_expression value;
+} pf_feed_spec;
+
+typedef struct {
+    char *name;
+    double diffusivity;
+    double absorption;
+    double photolysis;
+    pf_expression initial;
+    pf_feed_spec *inlets;
+    int inlet_count;
+    char *place;
+} pf_species_spec;
 
 /* The part of the domain that some output shows. */
 typedef struct {
@@ -144,6 +161,12 @@ typedef struct pf_spec {
     pf_expression initial_velocity[3];
     pf_expression initial_pressure;
     double ambient_pressure; /* has been taken off the initial and the outlets' pressures */
+
+    pf_species_spec *species;
+    int species_count;
+    bool has_light;
+    bool has_fluence; /* the cells' fluence rate is computed */
+    bool has_dose;    /* and the flow carries the dose */
 
     int levels;     /* the highest patch level plus one */
     int directions; /* 9 or 19 */

@@ -41,7 +41,7 @@ static double stored_value(const pf_field *field, const void *block, int cells, 
 {
     const double *statistics = (const double *)block + cell;
     if (field->kind == PF_FIELD_STORED)
-        return (double)((const float *)block)[component * cells + cell];
+        return (double)((const float *)block)[(field->first_component + component) * cells + cell];
     if (field->kind == PF_FIELD_MEAN)
         return statistics[pf_mean_plane(component) * cells];
     const double squares = statistics[pf_squares_plane(field->info.components, component) * cells];
@@ -113,13 +113,13 @@ pf_status pf_fetch_field(pf_simulation *simulation, const pf_field *field,
         const int components = field->info.components;
         job.block_bytes = (size_t)tables->blocks.cells *
                           (field->kind == PF_FIELD_STORED
-                               ? (size_t)components * sizeof(float)
+                               ? (size_t)pf_field_stored_components(field) * sizeof(float)
                                : (size_t)pf_statistic_planes(components) * sizeof(double));
         PF_TRY(PF_RESERVE(&simulation->staging, (size_t)count * job.block_bytes));
         job.staged = simulation->staging.items;
-        const int state = plan->schedule.phases[simulation->phase].state[tile->level];
-        const void *array =
-            pf_field_address(&simulation->resources, plan, field, tile->level, state);
+        const pf_phase *phase = &plan->schedule.phases[simulation->phase];
+        const void *array = pf_field_address(&simulation->resources, plan, field, tile->level,
+                                             phase->state[tile->level], phase->carried);
         PF_TRY_DEVICE(simulation, download(simulation->resources.queue, &job, array));
     }
     pf_pool_run(pool, count, GRAIN_BLOCKS, convert_blocks, &job);

@@ -57,6 +57,30 @@ static pf_status add_flow(pf_plan *plan)
     return PF_OK;
 }
 
+static pf_status add_species_and_light(pf_plan *plan)
+{
+    const pf_species_plan *all = &plan->species;
+    pf_field field = {{"fluence_rate", unit_of(plan->spec, "W/m²", ""), 1},
+                      .array = PF_ARRAY_FLUENCE_RATE,
+                      .scale = 1,
+                      .continues = true,
+                      .by_default = true};
+    if (plan->spec->has_fluence)
+        PF_TRY(add(&plan->fields, "", field));
+    field.info = (pf_field_info){"dose", unit_of(plan->spec, "J/m²", ""), 1};
+    field.array = PF_ARRAY_CARRIED_0;
+    field.stored_components = all->components;
+    field.first_component = all->dose;
+    if (all->dose)
+        PF_TRY(add(&plan->fields, "", field));
+    for (int i = 0; i < plan->spec->species_count; i++) {
+        field.info = (pf_field_info){all->species[i].field, "", 1};
+        field.first_component = 1 + i;
+        PF_TRY(add(&plan->fields, "", field));
+    }
+    return PF_OK;
+}
+
 static bool names_statistic(const char *written, const char *prefix, const char *name)
 {
     return strncasecmp(written, prefix, strlen(prefix)) == 0 &&
@@ -116,6 +140,7 @@ pf_status pf_plan_list_fields(pf_plan *plan)
 {
     const pf_spec *spec = plan->spec;
     PF_TRY(add_flow(plan));
+    PF_TRY(add_species_and_light(plan));
     PF_TRY(add_statistics(plan));
     plan->info.fields = (int)plan->fields.count;
     for (size_t k = 0; k < plan->fields.count; k++)

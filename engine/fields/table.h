@@ -25,8 +25,10 @@ enum { PF_DENSITY_PLANE = 0, PF_VELOCITY_PLANE = 1, PF_VORTICITY_PLANE = 4 };
 typedef struct {
     pf_field_info info;
     pf_field_kind kind;
-    int array;       /* a pf_level_array */
-    int first_plane; /* in the spare buffer */
+    int array;           /* a pf_level_array */
+    int first_plane;     /* in the spare buffer */
+    int first_component; /* these two where the array holds other fields too; else 0 */
+    int stored_components;
     int derivations; /* how many kernels from PF_KERNEL_FLOW on must run to fill it */
     double scale;    /* in the case's units it is offset + scale × the stored value */
     double offset;
@@ -38,6 +40,11 @@ typedef struct {
     int origin; /* of a mean or an RMS: the index of its stored field */
     char *own_name;
 } pf_field;
+
+static inline int pf_field_stored_components(const pf_field *field)
+{
+    return field->stored_components > 0 ? field->stored_components : field->info.components;
+}
 
 typedef PF_LIST(pf_field) pf_field_table;
 

@@ -1,5 +1,7 @@
 #include "engine/plan/plan.h"
 
+#include "kernels_src/exact_sum.h"
+
 #include "kernels_src/fields/arguments.h"
 
 /* A NaN both as a float and, twice over, as a double. */
@@ -66,6 +68,57 @@ static void list_level_arrays(pf_level_plan *level)
     arrays[PF_ARRAY_PROBE_POINTS] = LIST_TABLE("probe points", level->probe_points);
 }
 
+/* The first carried array stands for whichever of the two holds the state. */
+static void list_species_arrays(const pf_plan *plan, pf_level_plan *level)
+{
+    const int components = plan->species.components;
+    const int dimensions = plan->info.dimensions;
+    const pf_borders *borders = &level->species.borders;
+    pf_array *arrays = level->arrays;
+
+    arrays[PF_ARRAY_CARRIED_0] =
+        per_cell(level, "carried", PF_ROLE_STATE, components, sizeof(float), 0);
+    arrays[PF_ARRAY_CARRIED_1] =
+        per_cell(level, "carried, spare", PF_ROLE_WORK, components, sizeof(float), 0);
+    arrays[PF_ARRAY_RESTS] =
+        per_cell(level, "carried rests", PF_ROLE_STATE, components, sizeof(float), 0);
+    arrays[PF_ARRAY_CARRIED_0].signature = arrays[PF_ARRAY_RESTS].signature = plan->species.signature;
+    arrays[PF_ARRAY_VELOCITY] =
+        per_cell(level, "velocity", PF_ROLE_WORK, dimensions, sizeof(float), 0);
+    arrays[PF_ARRAY_CARRIED_RECORD] = TABLE("carried record", &level->species.record, 1);
+    arrays[PF_ARRAY_SKIP_SETS] = TABLE("skip sets", borders->skip_sets, level->tables.blocks.count);
+    arrays[PF_ARRAY_SKIPS] = LIST_TABLE("skips", borders->skips);
+    arrays[PF_ARRAY_NODES] = LIST_TABLE("nodes", borders->nodes);
+    arrays[PF_ARRAY_NODE_ROWS] =
+        filled("node rows", PF_ROLE_WORK,
+               (int64_t)borders->nodes.count * pf_node_row(dimensions, components), sizeof(float),
+               UNWRITTEN);
+    arrays[PF_ARRAY_BORDERS] = LIST_TABLE("borders", borders->borders);
+    arrays[PF_ARRAY_OPENINGS] = LIST_TABLE("openings", borders->openings);
+    arrays[PF_ARRAY_PATCH_SIDES] = LIST_TABLE("patch sides", borders->patch_sides);
+    arrays[PF_ARRAY_PASSED] =
+        filled("passed", PF_ROLE_WORK, (int64_t)borders->patch_sides.count * components,
+               sizeof(float), UNWRITTEN);
+    arrays[PF_ARRAY_COVERS] = LIST_TABLE("covers", borders->covers);
+    arrays[PF_ARRAY_GAUGES] = LIST_TABLE("gauges", level->species.gauges);
+}
+
+static void list_stations(pf_plan *plan)
+{
+    const pf_species_plan *species = &plan->species;
+    pf_array *arrays = plan->arrays;
+    arrays[PF_ARRAY_STATIONS] = filled(
+        "stations", PF_ROLE_WORK, species->stations * species->components, sizeof(pf_exact_sum), 0);
+    if (!pf_carries(species))
+        return;
+    arrays[PF_ARRAY_FEEDS] =
+        TABLE("feeds", species->feeds, plan->surface_count * species->components);
+    arrays[PF_ARRAY_FLUX_SUMS] =
+        filled("flux sums", PF_ROLE_STATISTIC, pf_flux_channels(species) + 1, sizeof(double), 0);
+    arrays[PF_ARRAY_FLUX_SUMS].value_size = sizeof(double);
+    arrays[PF_ARRAY_FLUX_SUMS].signature = (uint64_t)plan->info.average_from;
+}
+
 static void list_statistics(const pf_plan *plan, pf_level_plan *level)
 {
     const uint64_t odd = 0x9e3779b97f4a7c15U;
@@ -120,11 +173,14 @@ static uint64_t saved_bytes(const pf_array *arrays, int count)
 void pf_plan_list_arrays(pf_plan *plan)
 {
     list_shared_arrays(plan);
+    list_stations(plan);
     plan->info.device_bytes = total_bytes(plan->arrays, PF_SHARED_ARRAY_COUNT);
     plan->info.checkpoint_bytes = saved_bytes(plan->arrays, PF_SHARED_ARRAY_COUNT);
     for (int l = 0; l < plan->spec->levels; l++) {
         pf_level_plan *level = &plan->levels[l];
         list_level_arrays(level);
+        if (pf_carries(&plan->species))
+            list_species_arrays(plan, level);
         list_statistics(plan, level);
         level->info.device_bytes = total_bytes(level->arrays, PF_LEVEL_ARRAY_COUNT);
         plan->info.device_bytes += level->info.device_bytes;

@@ -35,7 +35,7 @@ typedef struct {
     int components;
     size_t value_size; /* of a float or a double; may be 0 if the array is not per cell */
 
-    uint64_t signature; /* of a statistic: a number that changes with the settings behind it */
+    uint64_t signature; /* changes with what the values mean; a file's array with another is not used */
 } pf_array;
 
 /* Whether a checkpoint holds the array. */
@@ -64,6 +64,22 @@ typedef enum {
     PF_ARRAY_LINKS,
     PF_ARRAY_BOUNCES,
     PF_ARRAY_PROBE_POINTS,
+    PF_ARRAY_CARRIED_0,
+    PF_ARRAY_CARRIED_1,
+    PF_ARRAY_RESTS,
+    PF_ARRAY_VELOCITY,
+    PF_ARRAY_CARRIED_RECORD,
+    PF_ARRAY_SKIP_SETS,
+    PF_ARRAY_SKIPS,
+    PF_ARRAY_NODES,
+    PF_ARRAY_NODE_ROWS,
+    PF_ARRAY_BORDERS,
+    PF_ARRAY_OPENINGS,
+    PF_ARRAY_PATCH_SIDES,
+    PF_ARRAY_PASSED,
+    PF_ARRAY_COVERS,
+    PF_ARRAY_GAUGES,
+    PF_ARRAY_FLUENCE_RATE,
     PF_ARRAY_STATISTICS, /* one for each averaged field */
     PF_LEVEL_ARRAY_COUNT = PF_ARRAY_STATISTICS + PF_MAX_AVERAGED_FIELDS
 } pf_level_array;
@@ -77,6 +93,9 @@ typedef enum {
     PF_ARRAY_SAMPLES,
     PF_ARRAY_SURFACES,
     PF_ARRAY_CODE,
+    PF_ARRAY_FEEDS,
+    PF_ARRAY_STATIONS,
+    PF_ARRAY_FLUX_SUMS,
     PF_SHARED_ARRAY_COUNT
 } pf_shared_array;
 

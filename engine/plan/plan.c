@@ -16,7 +16,8 @@ static pf_structure choose_structure(const pf_plan *plan, int level)
     pf_structure structure = {plan->domain.lattice,
                               spec->collision == PF_SPEC_BGK ? PF_COLLISION_bgk
                                                              : PF_COLLISION_central,
-                              {1, 1, 1}};
+                              {1, 1, 1},
+                              false};
     for (int a = 0; a < spec->dimensions; a++) {
         const int fitting = extent[a] > 0 && extent[a] < side ? (int)extent[a] : side;
         structure.block_shape[a] = spec->blocks[level][a] > 0 ? spec->blocks[level][a] : fitting;
@@ -130,8 +131,11 @@ static pf_status build(pf_plan *plan, const pf_case *description)
         PF_TRY(pf_remark(&plan->warnings, "%s", plan->spec->warnings[k]));
     PF_TRY(pf_plan_lay_out_domain(plan));
     PF_TRY(build_tables(plan));
+    PF_TRY(pf_plan_list_species(plan));
     PF_TRY(pf_plan_fill_records(plan));
+    PF_TRY(pf_plan_list_quantities(plan));
     describe(plan);
+    PF_TRY(pf_plan_prepare_species(plan));
     PF_TRY(pf_plan_review_numbers(plan));
     PF_TRY(pf_plan_review_bodies(plan));
     PF_TRY(pf_plan_review_faces(plan));
@@ -186,6 +190,7 @@ void pf_plan_destroy(pf_plan *plan)
     free_remarks(&plan->warnings);
     free_remarks(&plan->notes);
     pf_schedule_free(&plan->schedule);
+    pf_plan_free_species(plan);
     pf_field_table_free(&plan->fields);
     pf_free(plan->frames);
     pf_free(plan->channels);

@@ -7,6 +7,7 @@
 #include "engine/fields/table.h"
 #include "engine/plan/arrays.h"
 #include "engine/plan/schedule.h"
+#include "engine/species/plan.h"
 #include "kernels_src/table.h"
 
 #include <stdatomic.h>
@@ -17,6 +18,7 @@ typedef struct {
     pf_level_tables tables;
     PF_LIST(pf_probe_point) probe_points;
     pf_level_record record;
+    pf_level_species species;
     pf_array arrays[PF_LEVEL_ARRAY_COUNT];
 } pf_level_plan;
 
@@ -39,6 +41,7 @@ struct pf_plan {
     double closed_volume; /* as in pf_tally_arguments */
     pf_array arrays[PF_SHARED_ARRAY_COUNT];
     pf_schedule schedule;
+    pf_species_plan species;
     pf_field_table fields;
     pf_frame_info *frames;
 
@@ -67,6 +70,9 @@ void pf_fill_level_record(const pf_spec *spec, int index, pf_level_record *recor
 pf_status pf_remark(pf_remarks *remarks, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Appends an expression to the plan's code. */
+pf_status pf_plan_add_code(pf_plan *plan, const pf_expression *expression, pf_code *code);
+
 /* Refuses a name that is not among the plan's fields. */
 pf_status pf_plan_look_up_field(const pf_plan *plan, const pf_field_choice *choice,
                                 pf_field **field);
@@ -82,6 +88,13 @@ const pf_expression *pf_surface_expression(const pf_spec *spec, int surface, int
 
 /* Refuses a level that the plan lacks, and a box that is empty or leaves the domain. */
 pf_status pf_plan_check_box(const pf_plan *plan, int level, const pf_box *box);
+
+/* Per unit depth in 2D. */
+static inline double pf_cell_volume(const pf_plan *plan, int level)
+{
+    const double cell = plan->levels[level].record.cell;
+    return cell * cell * (plan->spec->dimensions == 3 ? cell : 1);
+}
 
 static inline int pf_probe_channel(const pf_spec *spec, int probe)
 {

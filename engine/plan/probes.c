@@ -31,7 +31,7 @@ static pf_status place_probe(pf_plan *plan, int index)
                                       stencil.weights[i], pf_probe_channel(spec, index)};
         PF_TRY(PF_APPEND(&level->probe_points, entry));
     }
-    return PF_OK;
+    return pf_plan_place_gauge(plan, index, &stencil);
 }
 
 pf_status pf_plan_place_probes(pf_plan *plan)

@@ -39,6 +39,14 @@ const pf_expression *pf_surface_expression(const pf_spec *spec, int surface, int
     return pressure ? &spec->initial_pressure : &spec->initial_velocity[code];
 }
 
+pf_status pf_plan_add_code(pf_plan *plan, const pf_expression *expression, pf_code *code)
+{
+    *code = (pf_code){(int32_t)plan->code.count, expression->length};
+    for (int i = 0; i < expression->length; i++)
+        PF_TRY(PF_APPEND(&plan->code, expression->code[i]));
+    return PF_OK;
+}
+
 static pf_status fill_surface(pf_plan *plan, int index)
 {
     const pf_spec *spec = plan->spec;
@@ -53,11 +61,8 @@ static pf_status fill_surface(pf_plan *plan, int index)
     surface->impedance = body < 0 && spec->faces[index].absorbs;
     for (int k = 0; k < PF_CODES_PER_SURFACE; k++) {
         const pf_expression *expression = pf_surface_expression(spec, index, k);
-        if (!expression)
-            continue;
-        surface->codes[k] = (pf_code){(int32_t)plan->code.count, expression->length};
-        for (int i = 0; i < expression->length; i++)
-            PF_TRY(PF_APPEND(&plan->code, expression->code[i]));
+        if (expression)
+            PF_TRY(pf_plan_add_code(plan, expression, &surface->codes[k]));
     }
     return PF_OK;
 }
@@ -83,7 +88,8 @@ static void fill_channels(pf_plan *plan)
                                .offset = is_pressure ? spec->ambient_pressure : 0,
                                .level_factor = 1};
     }
-    *next = (pf_channel){.unit = 1 / PF_FINE_SCALE, .level_factor = child};
+    plan->channels[plan->channel_count - 1] =
+        (pf_channel){.unit = 1 / PF_FINE_SCALE, .level_factor = child};
 }
 
 static double closed_volume(const pf_plan *plan)
@@ -111,7 +117,9 @@ pf_status pf_plan_fill_records(pf_plan *plan)
     for (int s = 0; s < plan->surface_count; s++)
         PF_TRY(fill_surface(plan, s));
 
-    plan->channel_count = pf_probe_channel(spec, spec->probe_count) + 1;
+    pf_species_plan *species = &plan->species;
+    species->first_channel = pf_probe_channel(spec, spec->probe_count);
+    plan->channel_count = species->first_channel + species->stations * species->components + 1;
     PF_TRY(PF_NEW(plan->channels, plan->channel_count));
     fill_channels(plan);
     if (spec->sample_every > 0)

@@ -5,6 +5,11 @@ typedef struct {
     const pf_plan *plan;
     pf_stages *stages;
     int state[PF_MAX_LEVELS];
+    unsigned carried;
+
+    /* The flow's stages of a level-0 step, and how many of them have been written. */
+    pf_stages flow;
+    size_t flow_written;
 } writer;
 
 static pf_status add(writer *out, pf_kernel_id kernel, int level, int substep, size_t items)
@@ -12,6 +17,7 @@ static pf_status add(writer *out, pf_kernel_id kernel, int level, int substep, s
     const pf_stage stage = {.kernel = kernel,
                             .level = level,
                             .source = out->state[level],
+                            .carried = out->carried,
                             .substep = substep,
                             .items = (int64_t)items};
     return items > 0 ? PF_APPEND(out->stages, stage) : PF_OK;
@@ -35,6 +41,70 @@ static pf_status advance(writer *out, int level, int substep)
     return PF_OK;
 }
 
+/* Writes the flow's stages up to its last step that ends by the time `step` / `steps`. */
+static pf_status advance_flow_to(writer *out, int64_t step, int64_t steps)
+{
+    for (size_t k = out->flow_written; k < out->flow.count; k++) {
+        const pf_stage *stage = &out->flow.items[k];
+        if (stage->kernel != PF_KERNEL_STEP)
+            continue;
+        if ((stage->substep + 1) * steps > step << stage->level)
+            break;
+        while (out->flow_written <= k)
+            PF_TRY(PF_APPEND(out->stages, out->flow.items[out->flow_written++]));
+    }
+    return PF_OK;
+}
+
+/* One step of the species, with the level's latest velocity. The finer level steps in between. */
+static pf_status carry(writer *out, int level, int step)
+{
+    const pf_level_plan *own = &out->plan->levels[level];
+    const pf_borders *borders = &own->species.borders;
+    PF_TRY(advance_flow_to(out, step, own->species.steps));
+    PF_TRY(add(out, PF_KERNEL_SURVEY, level, step, borders->nodes.count));
+    const int turns =
+        level + 1 < out->plan->spec->levels ? (int)(own[1].species.steps / own->species.steps) : 0;
+    for (int turn = 0; turn < turns; turn++)
+        PF_TRY(carry(out, level + 1, step * turns + turn));
+    PF_TRY(add(out, PF_KERNEL_CARRY, level, step,
+               borders->has_inner_cells ? (size_t)own->info.blocks : 0));
+    PF_TRY(add(out, PF_KERNEL_BORDER, level, step, borders->borders.count));
+    out->carried ^= 1U << level;
+    return PF_OK;
+}
+
+static pf_status write_step(writer *out, pf_stages *stages)
+{
+    const pf_plan *plan = out->plan;
+    out->stages = &out->flow;
+    out->flow.count = out->flow_written = 0;
+    PF_TRY(advance(out, 0, 0));
+    out->stages = stages;
+    for (int step = 0; step < plan->levels[0].species.steps; step++)
+        PF_TRY(carry(out, 0, step));
+    PF_TRY(advance_flow_to(out, 1, 1));
+    for (int l = 0; l < plan->spec->levels; l++) {
+        PF_TRY(add(out, PF_KERNEL_PROBE, l, 0, plan->levels[l].probe_points.count));
+        PF_TRY(add(out, PF_KERNEL_GAUGE, l, 0, plan->levels[l].species.gauges.count));
+    }
+    return add(out, PF_KERNEL_TALLY, 0, 0, (size_t)plan->channel_count);
+}
+
+static pf_status write_start(writer *out, pf_schedule *schedule)
+{
+    for (int l = 0; l < out->plan->spec->levels && pf_carries(&out->plan->species); l++) {
+        const pf_blocks *blocks = &out->plan->levels[l].tables.blocks;
+        out->stages = &schedule->seeding;
+        PF_TRY(add(out, PF_KERNEL_SEED, l, 0, (size_t)(blocks->count * blocks->cells)));
+        out->stages = &schedule->priming;
+        PF_TRY(add(out, PF_KERNEL_FLOW, l, 0, (size_t)blocks->count));
+    }
+    for (size_t k = 0; k < schedule->priming.count; k++)
+        schedule->priming.items[k].for_species = true;
+    return PF_OK;
+}
+
 static pf_status average_level(writer *out, int level)
 {
     const pf_field_table *fields = &out->plan->fields;
@@ -51,28 +121,36 @@ static pf_status average_level(writer *out, int level)
     return PF_OK;
 }
 
-pf_status pf_plan_write_schedule(pf_plan *plan)
+static pf_status write_schedule(writer *out, pf_schedule *schedule)
 {
-    writer out = {.plan = plan};
-    plan->schedule.rhythms[PF_INTERLUDE_AVERAGE] =
+    const pf_plan *plan = out->plan;
+    PF_TRY(write_start(out, schedule));
+    schedule->rhythms[PF_INTERLUDE_AVERAGE] =
         (pf_rhythm){plan->info.average_from, plan->info.average_every};
     for (int p = 0; p < PF_PHASE_COUNT; p++) {
-        pf_phase *phase = &plan->schedule.phases[p];
-        memcpy(phase->state, out.state, sizeof out.state);
-        out.stages = &phase->interludes[PF_INTERLUDE_AVERAGE];
-        for (int l = plan->spec->levels - 1; l >= 0; l--) /* vorticity reads the finer velocity */
-            PF_TRY(average_level(&out, l));
-        out.stages = &phase->stages;
-        PF_TRY(advance(&out, 0, 0));
+        pf_phase *phase = &schedule->phases[p];
+        memcpy(phase->state, out->state, sizeof out->state);
+        phase->carried = out->carried;
+        out->stages = &phase->interludes[PF_INTERLUDE_AVERAGE];
         for (int l = 0; l < plan->spec->levels; l++)
-            PF_TRY(add(&out, PF_KERNEL_PROBE, l, 0, plan->levels[l].probe_points.count));
-        PF_TRY(add(&out, PF_KERNEL_TALLY, 0, 0, (size_t)plan->channel_count));
+            PF_TRY(average_level(out, l));
+        PF_TRY(write_step(out, &phase->stages));
     }
     return PF_OK;
 }
 
+pf_status pf_plan_write_schedule(pf_plan *plan)
+{
+    writer out = {.plan = plan};
+    const pf_status status = write_schedule(&out, &plan->schedule);
+    pf_free(out.flow.items);
+    return status;
+}
+
 void pf_schedule_free(pf_schedule *schedule)
 {
+    pf_free(schedule->seeding.items);
+    pf_free(schedule->priming.items);
     for (int p = 0; p < PF_PHASE_COUNT; p++) {
         pf_free(schedule->phases[p].stages.items);
         for (int k = 0; k < PF_INTERLUDE_COUNT; k++)

@@ -9,12 +9,19 @@
 typedef struct {
     pf_kernel_id kernel;
     int level;
-    int source;      /* the buffer that holds the level's state; the other is the destination */
-    int substep;     /* the level's steps since the level-0 step began */
-    int64_t items;   /* of a list, or blocks; never 0 */
-    int field;       /* of the average kernel: the index of the mean among the plan's fields */
-    bool on_request; /* outside the schedule, where a kernel of fields runs after a fault too */
+    int source;       /* the buffer that holds the level's state; the other is the destination */
+    unsigned carried; /* bit l is the buffer that holds level l's carried values */
+    int substep;      /* the level's steps, of flow or of species, since the level-0 step began */
+    int64_t items;    /* of a list, or blocks; never 0 */
+    int field;        /* of the average kernel: the index of the mean among the plan's fields */
+    bool on_request;  /* outside the schedule, where a kernel of fields runs after a fault too */
+    bool for_species; /* the flow kernel fills the velocity that the species stage reads */
 } pf_stage;
+
+static inline int pf_carried_buffer(unsigned carried, int level)
+{
+    return (int)(carried >> level & 1);
+}
 
 typedef PF_LIST(pf_stage) pf_stages;
 
@@ -31,6 +38,7 @@ typedef struct {
 /* One level-0 step. */
 typedef struct {
     int state[PF_MAX_LEVELS]; /* each level's buffer when it begins */
+    unsigned carried;         /* likewise, as in pf_stage */
     pf_stages stages;
     pf_stages interludes[PF_INTERLUDE_COUNT]; /* between the step before and this one */
 } pf_phase;
@@ -40,6 +48,10 @@ enum { PF_PHASE_COUNT = 2 };
 typedef struct {
     pf_phase phases[PF_PHASE_COUNT];
     pf_rhythm rhythms[PF_INTERLUDE_COUNT];
+
+    /* A start runs the first, then loads what state it has, and then runs the second. */
+    pf_stages seeding;
+    pf_stages priming;
 } pf_schedule;
 
 void pf_schedule_free(pf_schedule *schedule);

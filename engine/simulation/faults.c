@@ -10,11 +10,15 @@ static pf_vector_text place_of(const pf_plan *plan, int level, int64_t index)
 
 static void explain_expression(const pf_plan *plan, uint64_t key, int64_t step)
 {
-    const char *label = pf_surface_expression(plan->spec, (int)(key / PF_CODES_PER_SURFACE),
-                                              (int)(key % PF_CODES_PER_SURFACE))
-                            ->label;
-    pf_set_error("%s is not finite at step %lld (time %g); make it finite wherever it applies",
-                 label, (long long)step, (double)step * plan->info.time_step);
+    const int feed = (int)key - plan->surface_count * PF_CODES_PER_SURFACE;
+    const int components = plan->species.components;
+    const pf_expression *expression =
+        feed < 0 ? pf_surface_expression(plan->spec, (int)(key / PF_CODES_PER_SURFACE),
+                                         (int)(key % PF_CODES_PER_SURFACE))
+                 : pf_feed_expression(plan, feed / components, feed % components);
+    const char *wanted = feed < 0 ? "finite" : "a concentration from 0 to 1e30";
+    pf_set_error("%s is not %s at step %lld (time %g); make it so wherever it applies",
+                 expression->label, wanted, (long long)step, (double)step * plan->info.time_step);
 }
 
 /* By a key that this case can have. */

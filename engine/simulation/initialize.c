@@ -2,6 +2,11 @@
 #include "engine/simulation/populations.h"
 #include "runtime/base/modes.h"
 
+static pf_status run_if_any(pf_simulation *simulation, const pf_program *program)
+{
+    return program ? pf_simulation_check(simulation, pf_queue_replay(simulation->resources.queue, program)) : PF_OK;
+}
+
 /* The old flow is gone from here on, whatever happens next. */
 static pf_status reset(pf_simulation *simulation)
 {
@@ -10,20 +15,20 @@ static pf_status reset(pf_simulation *simulation)
     simulation->phase = 0;
     simulation->readings.valid = false;
     simulation->readings.samples.count = 0;
-    return PF_OK;
+    return run_if_any(simulation, simulation->resources.seeding);
 }
 
+/* Of the clock it sets only the first member, so a fault of the seeding stays. */
 static pf_status set_counters(const pf_simulation *simulation, int64_t steps)
 {
     const pf_plan *plan = simulation->plan;
     const pf_resources *resources = &simulation->resources;
-    *resources->clock = (pf_clock){.steps = steps, .faults = {PF_NO_FAULT, PF_NO_FAULT}};
+    resources->clock->steps = steps;
     for (int k = 0; k < plan->channel_count; k++) {
         resources->channels[k] = plan->channels[k];
         resources->channels[k].steps = steps;
     }
-    PF_TRY(pf_queue_upload(resources->queue, resources->shared[PF_ARRAY_CLOCK], resources->clock,
-                           sizeof(pf_clock)));
+    PF_TRY(pf_queue_upload(resources->queue, resources->shared[PF_ARRAY_CLOCK], resources->clock, sizeof resources->clock->steps));
     PF_TRY(pf_queue_upload(resources->queue, resources->shared[PF_ARRAY_CHANNELS],
                            resources->channels, plan->arrays[PF_ARRAY_CHANNELS].bytes));
     return pf_queue_wait(resources->queue);
@@ -32,6 +37,7 @@ static pf_status set_counters(const pf_simulation *simulation, int64_t steps)
 static pf_status finish(pf_simulation *simulation)
 {
     const pf_resources *resources = &simulation->resources;
+    PF_TRY(run_if_any(simulation, resources->priming));
     PF_TRY_DEVICE(simulation,
                   pf_queue_download(resources->queue, resources->clock,
                                     resources->shared[PF_ARRAY_CLOCK], sizeof(pf_clock)));

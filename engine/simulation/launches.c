@@ -1,25 +1,12 @@
 /* Binds a stage of the schedule to the device's addresses. */
-#include "engine/simulation/simulation.h"
+#include "engine/simulation/binding.h"
 
 #include "kernels_src/fields/arguments.h"
 
 /* A case this large gains nothing from keeping its populations in a CPU's caches. */
 static const uint64_t CACHED_BYTES = 48 << 20;
 
-typedef struct {
-    const pf_resources *resources;
-    const pf_plan *plan;
-    const pf_stage *stage;
-    const pf_level_plan *level;
-    void *const *own; /* the level's arrays */
-    void *const *shared;
-    void *inner_parcels;
-    void *source;
-    void *destination;
-    uint64_t *sums;
-} binding;
-
-static pf_block_tables block_tables(const binding *at)
+pf_block_tables pf_bind_block_tables(const pf_binding *at)
 {
     const int *shape = at->level->structure.block_shape;
     const int32_t *size = at->plan->domain.nest.levels[at->stage->level].size;
@@ -33,11 +20,12 @@ static pf_block_tables block_tables(const binding *at)
                              .groups = pf_groups_per_block(&at->level->structure)};
 }
 
-static pf_step_arguments bind_step(const binding *at)
+static pf_step_arguments bind_step(const pf_binding *at)
 {
     return (pf_step_arguments){.source = at->source,
                                .destination = at->destination,
-                               .blocks = block_tables(at),
+                               .velocity = at->own[PF_ARRAY_VELOCITY],
+                               .blocks = pf_bind_block_tables(at),
                                .record = at->own[PF_ARRAY_RECORD],
                                .balance = at->shared[PF_ARRAY_BALANCE],
                                .clock = at->shared[PF_ARRAY_CLOCK],
@@ -45,10 +33,10 @@ static pf_step_arguments bind_step(const binding *at)
                                .exceeds_cache = at->level->info.device_bytes > CACHED_BYTES};
 }
 
-static pf_initial_arguments bind_initial(const binding *at)
+static pf_initial_arguments bind_initial(const pf_binding *at)
 {
     return (pf_initial_arguments){.destination = at->source,
-                                  .blocks = block_tables(at),
+                                  .blocks = pf_bind_block_tables(at),
                                   .record = at->own[PF_ARRAY_RECORD],
                                   .surfaces = at->shared[PF_ARRAY_SURFACES],
                                   .code = at->shared[PF_ARRAY_CODE],
@@ -56,7 +44,7 @@ static pf_initial_arguments bind_initial(const binding *at)
                                   .surface = at->plan->surface_count - 1};
 }
 
-static pf_explode_arguments bind_explode(const binding *at)
+static pf_explode_arguments bind_explode(const pf_binding *at)
 {
     return (pf_explode_arguments){.source = at->source,
                                   .parcels = at->inner_parcels,
@@ -64,7 +52,7 @@ static pf_explode_arguments bind_explode(const binding *at)
                                   .count = at->stage->items};
 }
 
-static pf_halo_arguments bind_halo(const binding *at)
+static pf_halo_arguments bind_halo(const pf_binding *at)
 {
     const pf_level_tables *tables = &at->level->tables;
     const pf_crossing *crossings = at->own[PF_ARRAY_CROSSINGS];
@@ -85,7 +73,7 @@ static pf_halo_arguments bind_halo(const binding *at)
                                .block_cells = tables->blocks.cells};
 }
 
-static pf_boundary_arguments bind_boundary(const binding *at)
+static pf_boundary_arguments bind_boundary(const pf_binding *at)
 {
     const pf_level_tables *tables = &at->level->tables;
     return (pf_boundary_arguments){.source = at->source,
@@ -106,7 +94,7 @@ static pf_boundary_arguments bind_boundary(const binding *at)
                                    .leak_channel = at->plan->channel_count - 1};
 }
 
-static pf_probe_arguments bind_probe(const binding *at)
+static pf_probe_arguments bind_probe(const pf_binding *at)
 {
     return (pf_probe_arguments){.source = at->source,
                                 .points = at->own[PF_ARRAY_PROBE_POINTS],
@@ -116,7 +104,7 @@ static pf_probe_arguments bind_probe(const binding *at)
                                 .block_cells = at->level->tables.blocks.cells};
 }
 
-static pf_tally_arguments bind_tally(const binding *at)
+static pf_tally_arguments bind_tally(const pf_binding *at)
 {
     return (pf_tally_arguments){.sums = at->shared[PF_ARRAY_SUMS],
                                 .channels = at->shared[PF_ARRAY_CHANNELS],
@@ -128,7 +116,12 @@ static pf_tally_arguments bind_tally(const binding *at)
                                 .sample_every = at->plan->info.sample_every,
                                 .sample_rows = at->plan->sample_rows,
                                 .closed_volume = at->plan->closed_volume,
-                                .levels = at->plan->info.levels};
+                                .levels = at->plan->info.levels,
+                                .first_station = at->plan->species.first_channel,
+                                .stations = at->shared[PF_ARRAY_STATIONS],
+                                .flux_sums = at->shared[PF_ARRAY_FLUX_SUMS],
+                                .flux_count = pf_flux_channels(&at->plan->species),
+                                .average_from = at->plan->info.average_from};
 }
 
 static float *plane_of(void *buffer, const pf_level_plan *level, int plane)
@@ -137,38 +130,42 @@ static float *plane_of(void *buffer, const pf_level_plan *level, int plane)
 }
 
 void *pf_field_address(const pf_resources *resources, const pf_plan *plan, const pf_field *field,
-                       int level, int state)
+                       int level, int state, unsigned carried)
 {
     void *const *own = resources->levels[level];
+    if (field->array == PF_ARRAY_CARRIED_0)
+        return own[PF_ARRAY_CARRIED_0 + pf_carried_buffer(carried, level)];
     if (field->array != PF_SPARE_BUFFER)
         return own[field->array];
     return plane_of(own[PF_ARRAY_BUFFER_1 - state], &plan->levels[level], field->first_plane);
 }
 
 /* A finer level takes its steps in pairs, so between level-0 steps its buffers keep their roles. */
-static void bind_finer_velocity(const binding *at, pf_derive_arguments *arguments)
+static void bind_finer_velocity(const pf_binding *at, pf_derive_arguments *arguments)
 {
     const pf_stage stage = {.level = at->stage->level + 1};
-    const binding finer = {.plan = at->plan,
-                           .stage = &stage,
-                           .level = at->level + 1,
-                           .own = at->resources->levels[stage.level]};
+    const pf_binding finer = {.plan = at->plan,
+                              .stage = &stage,
+                              .level = at->level + 1,
+                              .own = at->resources->levels[stage.level]};
     const int state = at->plan->schedule.phases[0].state[stage.level];
     arguments->finer_velocity =
         plane_of(finer.own[PF_ARRAY_BUFFER_1 - state], finer.level, PF_VELOCITY_PLANE);
-    arguments->finer_blocks = block_tables(&finer);
+    arguments->finer_blocks = pf_bind_block_tables(&finer);
     arguments->finer_count = finer.level->info.blocks;
 }
 
-static pf_derive_arguments bind_derive(const binding *at)
+static pf_derive_arguments bind_derive(const pf_binding *at)
 {
     const bool *periodic = at->plan->domain.nest.periodic;
     pf_derive_arguments arguments = {
         .source = at->source,
         .density = plane_of(at->destination, at->level, PF_DENSITY_PLANE),
-        .velocity = plane_of(at->destination, at->level, PF_VELOCITY_PLANE),
+        .velocity = at->stage->for_species
+                        ? at->own[PF_ARRAY_VELOCITY]
+                        : plane_of(at->destination, at->level, PF_VELOCITY_PLANE),
         .vorticity = plane_of(at->destination, at->level, PF_VORTICITY_PLANE),
-        .blocks = block_tables(at),
+        .blocks = pf_bind_block_tables(at),
         .copies = at->own[PF_ARRAY_COPIES],
         .record = at->own[PF_ARRAY_RECORD],
         .clock = at->stage->on_request ? NULL : at->shared[PF_ARRAY_CLOCK],
@@ -179,40 +176,36 @@ static pf_derive_arguments bind_derive(const binding *at)
     return arguments;
 }
 
-static pf_average_arguments bind_average(const binding *at)
+static pf_average_arguments bind_average(const pf_binding *at)
 {
     const pf_field *fields = at->plan->fields.items;
     const pf_field *mean = &fields[at->stage->field];
-    return (pf_average_arguments){.values = pf_field_address(at->resources, at->plan,
-                                                             &fields[mean->origin],
-                                                             at->stage->level, at->stage->source),
+    const pf_field *origin = &fields[mean->origin];
+    const float *values = pf_field_address(at->resources, at->plan, origin, at->stage->level,
+                                           at->stage->source, at->stage->carried);
+    return (pf_average_arguments){.values = values + origin->first_component *
+                                                         at->level->tables.blocks.cells,
+                                  .stored_components = pf_field_stored_components(origin),
                                   .statistics = at->own[mean->array],
-                                  .blocks = block_tables(at),
+                                  .blocks = pf_bind_block_tables(at),
                                   .clock = at->shared[PF_ARRAY_CLOCK],
                                   .components = mean->info.components};
 }
 
-#define BIND(name)                                                                                 \
-    do {                                                                                           \
-        const pf_##name##_arguments arguments = bind_##name(at);                                   \
-        _Static_assert(sizeof arguments <= PF_MAX_ARGUMENT_BYTES, "too large for a launch");       \
-        memcpy(launch->arguments, &arguments, sizeof arguments);                                   \
-    } while (0)
-
-static void bind_arguments(const binding *at, pf_launch *launch)
+static void bind_arguments(const pf_binding *at, pf_launch *launch)
 {
     switch (at->stage->kernel) {
-    case PF_KERNEL_STEP: BIND(step); break;
-    case PF_KERNEL_INITIAL: BIND(initial); break;
-    case PF_KERNEL_EXPLODE: BIND(explode); break;
-    case PF_KERNEL_HALO: BIND(halo); break;
-    case PF_KERNEL_BOUNDARY: BIND(boundary); break;
-    case PF_KERNEL_PROBE: BIND(probe); break;
-    case PF_KERNEL_TALLY: BIND(tally); break;
+    case PF_KERNEL_STEP: PF_BIND(step); break;
+    case PF_KERNEL_INITIAL: PF_BIND(initial); break;
+    case PF_KERNEL_EXPLODE: PF_BIND(explode); break;
+    case PF_KERNEL_HALO: PF_BIND(halo); break;
+    case PF_KERNEL_BOUNDARY: PF_BIND(boundary); break;
+    case PF_KERNEL_PROBE: PF_BIND(probe); break;
+    case PF_KERNEL_TALLY: PF_BIND(tally); break;
     case PF_KERNEL_FLOW:
-    case PF_KERNEL_VORTICITY: BIND(derive); break;
-    case PF_KERNEL_AVERAGE: BIND(average); break;
-    case PF_KERNEL_COUNT: break;
+    case PF_KERNEL_VORTICITY: PF_BIND(derive); break;
+    case PF_KERNEL_AVERAGE: PF_BIND(average); break;
+    default: pf_bind_species(at, launch); break;
     }
 }
 
@@ -220,7 +213,7 @@ pf_launch pf_stage_launch(const pf_resources *resources, const pf_plan *plan, co
 {
     const int l = stage->level;
     void *const *own = resources->levels[l];
-    const binding at = {
+    const pf_binding at = {
         .resources = resources,
         .plan = plan,
         .stage = stage,

@@ -66,8 +66,11 @@ void *pf_simulation_address(const pf_simulation *simulation, int level, int arra
 {
     if (level == PF_SHARED_LEVEL)
         return simulation->resources.shared[array];
+    const pf_phase *phase = &simulation->plan->schedule.phases[simulation->phase];
     if (array == PF_ARRAY_BUFFER_0)
-        array += simulation->plan->schedule.phases[simulation->phase].state[level];
+        array += phase->state[level];
+    else if (array == PF_ARRAY_CARRIED_0)
+        array += pf_carried_buffer(phase->carried, level);
     return simulation->resources.levels[level][array];
 }
 

@@ -1,6 +1,7 @@
 #include "engine/simulation/names.h"
 
-#include "runtime/base/error.h"
+#include "engine/case/text.h"
+#include "engine/plan/plan.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -30,4 +31,35 @@ pf_status pf_find_body(const pf_plan *plan, const char *name, int *index)
 pf_status pf_find_probe(const pf_plan *plan, const char *name, int *index)
 {
     return find(plan, pf_plan_probe_name, "probe", name, index);
+}
+
+static const char *species_name(const pf_plan *plan, int index)
+{
+    return index < plan->info.species ? plan->spec->species[index].name : NULL;
+}
+
+pf_status pf_find_species(const pf_plan *plan, const char *name, int *index)
+{
+    return find(plan, species_name, "species", name, index);
+}
+
+pf_status pf_find_outlet(const pf_plan *plan, const char *name, int *index)
+{
+    return find(plan, pf_outlet_name, "outlet", name, index);
+}
+
+pf_status pf_find_quantity(const pf_plan *plan, const char *place, const char *name, int *index)
+{
+    pf_guess guess = {.written = name};
+    for (*index = 0; *index < plan->info.quantities; ++*index) {
+        const pf_quantity_info *quantity = pf_plan_quantity(plan, *index);
+        if (strcmp(quantity->place, place) != 0)
+            continue;
+        if (strcmp(quantity->name, name) == 0)
+            return PF_OK;
+        pf_guess_offer(&guess, quantity->name);
+    }
+    if (guess.all.text[0] == '\0')
+        return PF_FAIL(PF_ERROR_ARGUMENT, "nothing of species or light is measured at %s; name a probe or an outlet of a case that has them", pf_quoted(place).text);
+    return PF_FAIL(PF_ERROR_ARGUMENT, "%s has no quantity %s; %s", pf_quoted(place).text, pf_quoted(name).text, pf_guess_advice(&guess).text);
 }

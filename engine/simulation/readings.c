@@ -1,4 +1,4 @@
-/* Forces, probes and samples, from the channels that the last step call brought back. */
+/* Forces, probes, quantities and samples, from the channels that the last step call brought back. */
 #include "engine/simulation/names.h"
 #include "engine/simulation/simulation.h"
 #include "runtime/base/modes.h"
@@ -19,6 +19,17 @@ static pf_probe read_probe(const pf_plan *plan, const double *channels, int prob
 {
     const double *own = channels + pf_probe_channel(plan->spec, probe);
     return (pf_probe){own[0], {own[1], own[2], own[3]}};
+}
+
+static double read_quantity(const pf_plan *plan, const double *channels, int index)
+{
+    const pf_quantity *quantity = &plan->species.quantities.items[index];
+    if (quantity->weight < 0)
+        return channels[quantity->channel];
+    const pf_modes caller = pf_modes_enter();
+    const volatile double mean = channels[quantity->channel] / channels[quantity->weight];
+    pf_modes_leave(&caller);
+    return mean;
 }
 
 static pf_status choose(const pf_simulation *simulation, pf_reading reading,
@@ -63,6 +74,20 @@ pf_status pf_simulation_probe(const pf_simulation *simulation, const char *probe
     return PF_OK;
 }
 
+pf_status pf_simulation_quantity(const pf_simulation *simulation, const char *place, const char *name, pf_reading reading, double *value)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(place);
+    PF_REQUIRE(name);
+    PF_REQUIRE(value);
+    int index = 0;
+    const double *channels = simulation->readings.last;
+    PF_TRY(pf_find_quantity(simulation->plan, place, name, &index));
+    PF_TRY(choose(simulation, reading, &channels));
+    *value = read_quantity(simulation->plan, channels, index);
+    return PF_OK;
+}
+
 int64_t pf_simulation_sample_count(const pf_simulation *simulation)
 {
     return simulation
@@ -86,5 +111,16 @@ pf_status pf_simulation_sample(const pf_simulation *simulation, int64_t index, i
         read_force(plan, channels, b, &forces[b]);
     for (int p = 0; probes && p < plan->info.probes; p++)
         probes[p] = read_probe(plan, channels, p);
+    return PF_OK;
+}
+
+pf_status pf_simulation_sample_quantities(const pf_simulation *simulation, int64_t index, double *values)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(values);
+    PF_TRY(pf_simulation_sample(simulation, index, NULL, NULL, NULL));
+    const pf_plan *plan = simulation->plan;
+    for (int k = 0; k < plan->info.quantities; k++)
+        values[k] = read_quantity(plan, simulation->readings.samples.items + index * plan->channel_count, k);
     return PF_OK;
 }

@@ -95,6 +95,8 @@ static pf_status record_batch(pf_resources *resources, const pf_plan *plan)
 
 static pf_status record_programs(pf_resources *resources, const pf_plan *plan)
 {
+    PF_TRY(record(resources, plan, &plan->schedule.seeding, &resources->seeding));
+    PF_TRY(record(resources, plan, &plan->schedule.priming, &resources->priming));
     int64_t cycle_launches = 0;
     for (int p = 0; p < PF_PHASE_COUNT; p++) {
         const pf_phase *phase = &plan->schedule.phases[p];

@@ -13,6 +13,8 @@ typedef struct {
     const pf_kernel *kernels[PF_MAX_LEVELS][PF_KERNEL_COUNT];
     const pf_program *phases[PF_PHASE_COUNT];
     const pf_program *interludes[PF_PHASE_COUNT][PF_INTERLUDE_COUNT]; /* NULL if empty */
+    const pf_program *seeding; /* these two likewise */
+    const pf_program *priming;
     const pf_program *batch; /* whole cycles of phases, so that small cases need few replays */
     int64_t batch_steps;
 
@@ -72,8 +74,8 @@ pf_status pf_simulation_check(pf_simulation *simulation, pf_status status);
 /* Enters a state of trouble, keeping the thread's message for later calls to repeat. */
 pf_status pf_simulation_stop(pf_simulation *simulation, pf_state state, pf_status status);
 
-/* The device address of a level's array, or of a shared one on PF_SHARED_LEVEL. The first buffer
- * stands for the one that holds the level's state. */
+/* The device address of a level's array, or of a shared one on PF_SHARED_LEVEL. The first of two
+ * buffers stands for the one that holds the state. */
 enum { PF_SHARED_LEVEL = -1 };
 void *pf_simulation_address(const pf_simulation *simulation, int level, int array);
 
@@ -100,9 +102,9 @@ pf_status pf_resources_reset(const pf_resources *resources, const pf_plan *plan)
 pf_launch pf_stage_launch(const pf_resources *resources, const pf_plan *plan,
                           const pf_stage *stage);
 
-/* Of a field's values, or its statistics, while the level's state is in buffer `state`. */
+/* Of a field's values, or its statistics, while the buffers are as in a pf_stage. */
 void *pf_field_address(const pf_resources *resources, const pf_plan *plan, const pf_field *field,
-                       int level, int state);
+                       int level, int state, unsigned carried);
 
 /* ---- faults.c ---- */
 

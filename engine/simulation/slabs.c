@@ -92,9 +92,10 @@ static pf_status do_slab(pf_simulation *simulation, const pf_slab_walk *walk, pf
     PF_TRY(pf_slab_add_blocks(slab, &slab->box));
     if (slab->positions.cells.count == 0)
         return PF_OK;
-    if (!walk->upload) {
+    if (walk->use != PF_SLAB_FILL) {
         PF_TRY(pf_slab_fetch(simulation, walk->level, slab));
-        return walk->task(slab, pool, walk->context);
+        PF_TRY(walk->task(slab, pool, walk->context));
+        return walk->use == PF_SLAB_AMEND ? move(simulation, walk->level, slab, true) : PF_OK;
     }
     size_t bytes = 0;
     PF_TRY(stage(simulation, slab, &bytes));

@@ -14,6 +14,9 @@ typedef struct {
     pf_level_array array;
 } pf_slab;
 
+/* A slab that is filled starts from the array's `fill`, and one that is amended from the device. */
+typedef enum { PF_SLAB_READ, PF_SLAB_FILL, PF_SLAB_AMEND } pf_slab_use;
+
 /* Gets each slab in turn. */
 typedef pf_status pf_slab_task(const pf_slab *slab, pf_pool *pool, void *context);
 
@@ -21,7 +24,7 @@ typedef struct {
     int level;
     pf_box box;
     pf_level_array array; /* the first stands for the buffer that holds the populations */
-    bool upload;          /* the task fills each slab instead of reading it */
+    pf_slab_use use;
     pf_slab_task *task;
     void *context;
 } pf_slab_walk;

@@ -107,7 +107,7 @@ static pf_status sum_levels(pf_simulation *simulation, const void *argument)
     for (int l = 0; l < plan->info.levels; l++) {
         subtotal sums = {.lattice = plan->domain.lattice, .fluid = &plan->levels[l].record.fluid};
         const pf_slab_walk walk = {
-            l, plan->levels[l].info.bounds, PF_ARRAY_BUFFER_0, false, sum_slab, &sums};
+            l, plan->levels[l].info.bounds, PF_ARRAY_BUFFER_0, PF_SLAB_READ, sum_slab, &sums};
         PF_TRY(pf_walk_slabs(simulation, &walk));
         add_level(plan, &plan->levels[l], &sums, &totals);
     }

@@ -169,6 +169,8 @@ typedef struct pf_plan_info {
     int64_t fields_every;  /* steps between field files; 0 for none */
     int64_t frames_every;  /* steps between pictures; 0 for none */
     int64_t average_every; /* steps between the samples of mean fields; 0 in a case without any */
+    int species;           /* these two count what species.h lists */
+    int quantities;
 } pf_plan_info;
 
 typedef struct pf_level_info {

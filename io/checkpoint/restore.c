@@ -120,7 +120,7 @@ pf_status pf_upload_by_slabs(pf_simulation *simulation, const pf_saved_array *sa
     const pf_slab_walk walk = {.level = saved->level,
                                .box = simulation->plan->levels[saved->level].info.bounds,
                                .array = (pf_level_array)saved->index,
-                               .upload = true,
+                               .use = PF_SLAB_FILL,
                                .task = task,
                                .context = context};
     return pf_walk_slabs(simulation, &walk);

@@ -5,17 +5,6 @@
 
 #include "kernels_src/arguments.h"
 
-PF_INLINE int pf_cells_per_block(const pf_block_tables *blocks)
-{
-    return blocks->shape[0] * blocks->shape[1] * blocks->shape[2];
-}
-
-PF_INLINE uint32_t pf_word_of(const pf_block_tables *blocks, int64_t block, int cell)
-{
-    const int64_t set = blocks->word_sets[block];
-    return set < 0 ? 0 : blocks->words[set * pf_cells_per_block(blocks) + cell];
-}
-
 PF_INLINE int pf_vorticity_components(const pf_lattice *lattice)
 {
     return lattice->dimensions == 2 ? 1 : 3;
@@ -62,6 +51,7 @@ typedef struct {
     pf_block_tables blocks;
     const pf_clock *clock;
     int32_t components;
+    int32_t stored_components; /* in a block of `values` */
 } pf_average_arguments;
 
 #endif

@@ -39,7 +39,9 @@ PF_INLINE void pf_average_component(const pf_average_arguments *arguments, int64
     double *count = arguments->statistics + block * pf_statistic_planes(components) * cells + cell;
     double *mean = count + pf_mean_plane(component) * cells;
     double *squares = count + pf_squares_plane(components, component) * cells;
-    const double value = (double)arguments->values[(block * components + component) * cells + cell];
+    const double value =
+        (double)
+            arguments->values[(block * arguments->stored_components + component) * cells + cell];
     const double before = value - *mean;
     const double updated = *mean + before / *count;
     *mean = updated;

@@ -1,6 +1,6 @@
 /* The GPU's kernels over blocks: a thread takes a cell.
- * The variant defines PF_LATTICE, PF_COLLISION, PF_BLOCK_X, PF_BLOCK_Y, PF_BLOCK_Z and PF_THREADS.
- */
+ * The variant defines PF_LATTICE, PF_COLLISION, PF_BLOCK_X, PF_BLOCK_Y, PF_BLOCK_Z, PF_THREADS
+ * and PF_KEEPS_VELOCITY. */
 #include "kernels_src/flow/cells.h"
 
 constexpr unsigned CELLS = PF_BLOCK_X * PF_BLOCK_Y * PF_BLOCK_Z;
@@ -60,6 +60,9 @@ extern "C" __global__ void __launch_bounds__(PF_THREADS) step(const pf_step_argu
     PF_UNROLL
     for (int q = 0; q < lattice->directions; q++)
         pf_store(own + q * CELLS, f[q]);
+    if (PF_KEEPS_VELOCITY)
+        pf_keep_velocity(lattice, &fluid, f,
+                         arguments.velocity + block * (lattice->dimensions * CELLS) + cell, CELLS);
     if (!sound)
         pf_report_cell(&blocks, block, cell, arguments.clock);
 }

@@ -14,6 +14,27 @@ PF_INLINE void pf_cell_coordinates(const pf_block_tables *blocks, int64_t block,
     at[2] = corner[2] + cell / (blocks->shape[0] * blocks->shape[1]);
 }
 
+PF_INLINE void pf_cell_center(const pf_lattice *lattice, const pf_block_tables *blocks,
+                              int64_t block, int cell, float *center)
+{
+    int at[3];
+    pf_cell_coordinates(blocks, block, cell, at);
+    PF_UNROLL
+    for (int a = 0; a < 3; a++)
+        center[a] = a < lattice->dimensions ? (float)at[a] + 0.5F : 0.0F;
+}
+
+/* Keeps a collided cell's velocity for the species stage, with the bits of the flow kernel. */
+PF_INLINE void pf_keep_velocity(const pf_lattice *lattice, const pf_fluid *fluid, const float *f,
+                                float *velocity, int block_cells)
+{
+    pf_moments m;
+    pf_moments_take(lattice, f, &m);
+    PF_UNROLL
+    for (int a = 0; a < lattice->dimensions; a++)
+        velocity[a * block_cells] = pf_flow_velocity(fluid, &m, a);
+}
+
 PF_INLINE void pf_report_cell(const pf_block_tables *blocks, int64_t block, int cell,
                               pf_clock *clock)
 {
@@ -38,15 +59,12 @@ PF_INLINE void pf_initial_cell(const pf_lattice *lattice, pf_collision collision
 {
     const pf_block_tables *blocks = &arguments->blocks;
     const pf_level_record *record = arguments->record;
-    const int cells = blocks->shape[0] * blocks->shape[1] * blocks->shape[2];
-    const int64_t set = blocks->word_sets[block];
-    if (set >= 0 && blocks->words[set * cells + cell] == PF_DEAD_CELL)
+    const int cells = pf_cells_per_block(blocks);
+    if (pf_word_of(blocks, block, cell) == PF_DEAD_CELL)
         return;
 
-    int at[3];
-    pf_cell_coordinates(blocks, block, cell, at);
-    const float center[3] = {(float)at[0] + 0.5F, (float)at[1] + 0.5F,
-                             lattice->dimensions == 3 ? (float)at[2] + 0.5F : 0.0F};
+    float center[3];
+    pf_cell_center(lattice, blocks, block, cell, center);
     const pf_site site = {arguments->surfaces, arguments->code,    record,
                           arguments->clock,    arguments->surface, 0};
     const pf_prescribed given = pf_site_prescribe(&site, center, 0, PF_CODES_PER_SURFACE);

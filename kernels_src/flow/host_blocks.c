@@ -142,6 +142,24 @@ PF_INLINE void step_line(const pf_lattice *lattice, pf_collision collision,
                        arguments->clock);
 }
 
+/* What this leaves in a dead cell is never used. */
+PF_INLINE void keep_velocities(const pf_lattice *lattice, const pf_step_arguments *arguments,
+                               pf_fluid fluid, const batch *cells)
+{
+    const int block_cells = cells->block_cells;
+    const pf_tile *tile = cells->tile;
+    float *velocity =
+        arguments->velocity + cells->block * lattice->dimensions * block_cells + cells->first;
+    PF_INDEPENDENT
+    for (int i = 0, count = cells->count; i < count; i++) {
+        float f[PF_MAX_DIRECTIONS] = {0};
+        PF_UNROLL
+        for (int q = 0; q < lattice->directions; q++)
+            f[q] = tile->f[q][i];
+        pf_keep_velocity(lattice, &fluid, f, velocity + i, block_cells);
+    }
+}
+
 /* One thread's way through its blocks. */
 typedef struct {
     const pf_step_arguments *arguments;
@@ -200,6 +218,8 @@ PF_INLINE void step_strip(const pf_lattice *lattice, pf_collision collision, swe
         step_line(lattice, collision, arguments, &pass->fluid, &cells, at);
     }
     store_lines(lattice, &done, ALL_LINES);
+    if (arguments->velocity)
+        keep_velocities(lattice, arguments, pass->fluid, &cells);
     pass->done = cells;
 }
 

@@ -4,18 +4,15 @@
 #include "kernels_src/flow/boundary.h"
 #include "kernels_src/flow/halo.h"
 #include "kernels_src/flow/measure.h"
-
-static int64_t end_item(int64_t end_group, int64_t count)
-{
-    return end_group * PF_LIST_THREADS < count ? end_group * PF_LIST_THREADS : count;
-}
+#include "kernels_src/lists.h"
 
 /* Sums each run of one body's links, so that atomics are few. */
 PF_INLINE void boundary_groups(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
                                int64_t first, int64_t end)
 {
     pf_exchange sum = {.body = -1};
-    for (int64_t item = first * PF_LIST_THREADS; item < end_item(end, arguments->count); item++) {
+    for (int64_t item = first * PF_LIST_THREADS; item < pf_end_item(end, arguments->count);
+         item++) {
         pf_exchange exchange = {.body = -1};
         pf_boundary_item(lattice, arguments, item, &exchange);
         if (exchange.body < 0)
@@ -33,20 +30,11 @@ PF_INLINE void boundary_groups(const pf_lattice *lattice, const pf_boundary_argu
         pf_exchange_deposit(arguments, &sum);
 }
 
-#define LIST_KERNEL(name, lattice)                                                                 \
-    static void name##_##lattice(const void *untyped, int64_t first, int64_t end)                  \
-    {                                                                                              \
-        const pf_##name##_arguments arguments = *(const pf_##name##_arguments *)untyped;           \
-        for (int64_t item = first * PF_LIST_THREADS; item < end_item(end, arguments.count);        \
-             item++)                                                                               \
-            pf_##name##_item(&pf_##lattice, &arguments, item);                                     \
-    }
-
 #define LIST_KERNELS(lattice, unused)                                                              \
-    LIST_KERNEL(explode, lattice)                                                                  \
-    LIST_KERNEL(halo, lattice)                                                                     \
-    LIST_KERNEL(probe, lattice)                                                                    \
-    LIST_KERNEL(tally, lattice)                                                                    \
+    PF_HOST_LIST_KERNEL(explode, lattice, baseline)                                                \
+    PF_HOST_LIST_KERNEL(halo, lattice, baseline)                                                   \
+    PF_HOST_LIST_KERNEL(probe, lattice, baseline)                                                  \
+    PF_HOST_LIST_KERNEL(tally, lattice, baseline)                                                  \
     static void boundary_##lattice(const void *arguments, int64_t first, int64_t end)              \
     {                                                                                              \
         boundary_groups(&pf_##lattice, arguments, first, end);                                     \
@@ -54,11 +42,11 @@ PF_INLINE void boundary_groups(const pf_lattice *lattice, const pf_boundary_argu
 PF_LATTICES(LIST_KERNELS, )
 
 #define LIST_ROW(lattice, unused)                                                                  \
-    {[PF_KERNEL_EXPLODE] = explode_##lattice,                                                      \
-     [PF_KERNEL_HALO] = halo_##lattice,                                                            \
+    {[PF_KERNEL_EXPLODE] = explode_##lattice##_baseline,                                           \
+     [PF_KERNEL_HALO] = halo_##lattice##_baseline,                                                 \
      [PF_KERNEL_BOUNDARY] = boundary_##lattice,                                                    \
-     [PF_KERNEL_PROBE] = probe_##lattice,                                                          \
-     [PF_KERNEL_TALLY] = tally_##lattice},
+     [PF_KERNEL_PROBE] = probe_##lattice##_baseline,                                               \
+     [PF_KERNEL_TALLY] = tally_##lattice##_baseline},
 
 pf_host_function *pf_host_list_kernel(pf_kernel_id kernel, const pf_lattice *lattice)
 {

@@ -2,24 +2,12 @@
 #include "kernels_src/flow/boundary.h"
 #include "kernels_src/flow/halo.h"
 #include "kernels_src/flow/measure.h"
+#include "kernels_src/lists.h"
 
-PF_INLINE int64_t thread_item()
-{
-    return (int64_t)blockIdx.x * PF_LIST_THREADS + threadIdx.x;
-}
-
-#define LIST_KERNEL(name)                                                                          \
-    extern "C" __global__ void __launch_bounds__(PF_LIST_THREADS)                                  \
-        name(const pf_##name##_arguments arguments)                                                \
-    {                                                                                              \
-        if (thread_item() < arguments.count)                                                       \
-            pf_##name##_item(&PF_LATTICE, &arguments, thread_item());                              \
-    }
-
-LIST_KERNEL(explode)
-LIST_KERNEL(halo)
-LIST_KERNEL(probe)
-LIST_KERNEL(tally)
+PF_LIST_KERNEL(explode)
+PF_LIST_KERNEL(halo)
+PF_LIST_KERNEL(probe)
+PF_LIST_KERNEL(tally)
 
 /* Sums the warp's exchanges body by body, so that one lane does the atomics for all. */
 PF_INLINE void deposit_by_warp(const pf_boundary_arguments *arguments, const pf_exchange *own)
@@ -47,7 +35,7 @@ extern "C" __global__ void __launch_bounds__(PF_LIST_THREADS, 3)
     boundary(const pf_boundary_arguments arguments)
 {
     pf_exchange exchange = {-1, {0}};
-    if (thread_item() < arguments.count)
-        pf_boundary_item(&PF_LATTICE, &arguments, thread_item(), &exchange);
+    if (pf_thread_item() < arguments.count)
+        pf_boundary_item(&PF_LATTICE, &arguments, pf_thread_item(), &exchange);
     deposit_by_warp(&arguments, &exchange);
 }

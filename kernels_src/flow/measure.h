@@ -36,19 +36,29 @@ PF_INLINE void pf_advance_clock(pf_clock *clock)
         clock->faulty_step = clock->steps;
 }
 
+/* Clears a channel's sums and returns their total. */
+PF_INLINE double pf_take_levels(const pf_tally_arguments *arguments, int64_t item)
+{
+    double total = 0;
+    for (int level = arguments->levels - 1; level >= 0; level--) {
+        uint64_t *sum = arguments->sums + level * arguments->count + item;
+        total = total * arguments->channels[item].level_factor + (double)(int64_t)*sum;
+        *sum = 0;
+    }
+    return total;
+}
+
 /* Turns a channel's sums into its value, clears them, and takes a sample if one is due. */
 PF_INLINE void pf_tally_item(const pf_lattice *lattice, const pf_tally_arguments *arguments,
                              int64_t item)
 {
     (void)lattice;
     pf_channel *channel = arguments->channels + item;
-    double value = 0;
-    for (int level = arguments->levels - 1; level >= 0; level--) {
-        uint64_t *sum = arguments->sums + level * arguments->count + item;
-        value = value * channel->level_factor + (double)(int64_t)*sum;
-        *sum = 0;
-    }
-    value = value * channel->unit + channel->offset;
+    const int64_t station = item - arguments->first_station;
+    const bool is_exact = station >= 0 && item < arguments->count - 1;
+    const double sum =
+        is_exact ? pf_exact_take(arguments->stations + station) : pf_take_levels(arguments, item);
+    const double value = sum * channel->unit + channel->offset;
     channel->last = value;
     arguments->totals[item] += value;
 
@@ -56,6 +66,11 @@ PF_INLINE void pf_tally_item(const pf_lattice *lattice, const pf_tally_arguments
     if (arguments->sample_every > 0 && steps % arguments->sample_every == 0) {
         const int64_t row = (steps / arguments->sample_every - 1) % arguments->sample_rows;
         arguments->samples[row * arguments->count + item] = value;
+    }
+    if (is_exact && station < arguments->flux_count && steps >= arguments->average_from) {
+        arguments->flux_sums[station] += value;
+        if (station == 0)
+            arguments->flux_sums[arguments->flux_count] += 1;
     }
     if (item == arguments->count - 1 && !pf_is_stopped(arguments->clock)) {
         if (arguments->closed_volume > 0)

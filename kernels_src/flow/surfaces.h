@@ -16,17 +16,22 @@ typedef struct {
     double time;
 } pf_site;
 
+/* An expression's value at a place in cells from an origin. */
+PF_INLINE double pf_code_value(const pf_instruction *instructions, pf_code code,
+                               const double *origin, const float *at, double cell, double time)
+{
+    const pf_instruction *first = instructions + code.first;
+    if (code.length == 1 && first->operation == PF_OP_NUMBER)
+        return first->number;
+    return pf_evaluate(first, code.length, origin[0] + (double)at[0] * cell,
+                       origin[1] + (double)at[1] * cell, origin[2] + (double)at[2] * cell, time);
+}
+
 PF_INLINE double pf_site_value(const pf_site *site, int which, const float *at)
 {
     const pf_surface *surface = site->surfaces + site->surface;
-    const pf_code code = surface->codes[which];
-    const pf_instruction *first = site->code + code.first;
-    if (code.length == 1 && first->operation == PF_OP_NUMBER)
-        return first->number;
-    const double cell = site->record->cell;
-    const double value = pf_evaluate(first, code.length, surface->origin[0] + (double)at[0] * cell,
-                                     surface->origin[1] + (double)at[1] * cell,
-                                     surface->origin[2] + (double)at[2] * cell, site->time);
+    const double value = pf_code_value(site->code, surface->codes[which], surface->origin, at,
+                                       site->record->cell, site->time);
     if (!pf_is_finite(value))
         pf_atomic_min(&site->clock->faults.expression,
                       (uint64_t)site->surface * PF_CODES_PER_SURFACE + (uint64_t)which);

@@ -1,0 +1,190 @@
+/* A species over the cells: its totals, and the caller's own values. */
+#include "engine/simulation/names.h"
+#include "engine/simulation/slabs.h"
+#include "engine/species/fluxes.h"
+#include "kernels_src/exact_sum.h"
+#include "runtime/base/modes.h"
+
+#include <pthread.h>
+
+/* ---- Totals ---- */
+
+typedef struct {
+    int component;
+    bool of_rests;
+    pf_exact_sum sum;
+    float min, max;
+} subtotal;
+
+typedef struct {
+    const pf_slab *slab;
+    pthread_mutex_t *lock;
+    subtotal *total;
+} summation;
+
+static void add_term(subtotal *part, float value)
+{
+    const pf_exact_term term = pf_exact_term_of(value);
+    part->sum.bins[term.bin] += term.count;
+}
+
+/* A cell holds its concentration times its carrier. */
+static void sum_run(const pf_live_run *run, void *context)
+{
+    subtotal *part = context;
+    const float *carriers = run->bytes;
+    const float *values = carriers + part->component * run->stride;
+    for (int i = 0; i < run->length; i++) {
+        add_term(part, values[i]);
+        if (part->of_rests)
+            continue;
+        add_term(part, values[i] * carriers[i]);
+        part->min = pf_least(part->min, values[i]);
+        part->max = pf_greatest(part->max, values[i]);
+    }
+}
+
+static void sum_blocks(const void *context, int64_t first, int64_t end)
+{
+    const summation *job = context;
+    subtotal *total = job->total;
+    subtotal part = {total->component, total->of_rests, {{0}}, INFINITY, -INFINITY};
+    pf_slab_visit_blocks(job->slab, first, end, sum_run, &part);
+    (void)pthread_mutex_lock(job->lock);
+    for (int bin = 0; bin < PF_EXACT_BINS; bin++)
+        total->sum.bins[bin] += part.sum.bins[bin];
+    total->min = pf_least(total->min, part.min);
+    total->max = pf_greatest(total->max, part.max);
+    (void)pthread_mutex_unlock(job->lock);
+}
+
+static pf_status sum_slab(const pf_slab *slab, pf_pool *pool, void *context)
+{
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const summation job = {slab, &lock, context};
+    pf_pool_run(pool, pf_numbering_size(&slab->positions), PF_SLAB_GRAIN, sum_blocks, &job);
+    (void)pthread_mutex_destroy(&lock);
+    return PF_OK;
+}
+
+typedef struct {
+    int component;
+    pf_species_totals *totals;
+} totals_request;
+
+static pf_status sum_levels(pf_simulation *simulation, const void *argument)
+{
+    const totals_request *wanted = argument;
+    const pf_plan *plan = simulation->plan;
+    subtotal sums = {wanted->component, false, {{0}}, INFINITY, -INFINITY};
+    double total = 0;
+    for (int l = 0; l < plan->info.levels; l++) {
+        for (int pass = 0; pass < 2; pass++) {
+            sums.of_rests = pass == 1;
+            const pf_slab_walk walk = {.level = l,
+                                       .box = plan->levels[l].info.bounds,
+                                       .array = sums.of_rests ? PF_ARRAY_RESTS : PF_ARRAY_CARRIED_0,
+                                       .task = sum_slab,
+                                       .context = &sums};
+            PF_TRY(pf_walk_slabs(simulation, &walk));
+        }
+        total += pf_exact_take(&sums.sum) * pf_cell_volume(plan, l);
+    }
+    pf_mean_fluxes fluxes;
+    PF_TRY(pf_fetch_mean_fluxes(simulation, &fluxes));
+    *wanted->totals = (pf_species_totals){(double)sums.min, (double)sums.max, total,
+                                          fluxes.stations[PF_STATION_FED][wanted->component],
+                                          fluxes.outflow[wanted->component]};
+    return PF_OK;
+}
+
+pf_status pf_simulation_species_totals(pf_simulation *simulation, const char *species,
+                                       pf_species_totals *totals)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(species);
+    PF_REQUIRE(totals);
+    int index = 0;
+    PF_TRY(pf_find_species(simulation->plan, species, &index));
+    PF_TRY(pf_simulation_require(simulation, PF_WHEN_STARTED));
+    return pf_simulation_work(simulation, sum_levels, &(totals_request){1 + index, totals});
+}
+
+/* ---- Writing ---- */
+
+typedef struct {
+    int component;
+    int level;
+    const pf_box *box;
+    const double *values;
+    bool of_rests;
+} writing;
+
+static void write_run(const pf_live_run *run, void *context)
+{
+    const writing *job = context;
+    const double *from = job->values + pf_box_index(job->box, run->first);
+    float *to = (float *)run->bytes + job->component * run->stride;
+    for (int i = 0; i < run->length; i++)
+        to[i] = (float)(job->of_rests ? from[i] - (double)(float)from[i] : from[i]) + 0.0F;
+}
+
+static pf_status write_slab(const pf_slab *slab, pf_pool *pool, void *context)
+{
+    pf_slab_visit_all(slab, pool, write_run, context);
+    return PF_OK;
+}
+
+static pf_status write_arrays(pf_simulation *simulation, const void *argument)
+{
+    writing job = *(const writing *)argument;
+    for (int pass = 0; pass < 2; pass++) {
+        job.of_rests = pass == 1;
+        const pf_slab_walk walk = {.level = job.level,
+                                   .box = *job.box,
+                                   .array = job.of_rests ? PF_ARRAY_RESTS : PF_ARRAY_CARRIED_0,
+                                   .use = PF_SLAB_AMEND,
+                                   .task = write_slab,
+                                   .context = &job};
+        PF_TRY(pf_walk_slabs(simulation, &walk));
+    }
+    return PF_OK;
+}
+
+static pf_status check_values(const pf_plan *plan, const writing *job, size_t count)
+{
+    if (count != (size_t)pf_box_cells(job->box))
+        return PF_FAIL(PF_ERROR_ARGUMENT, "the box has %lld cells, but count is %zu; give a value for each",
+                       (long long)pf_box_cells(job->box), count);
+    for (int64_t i = 0; i < (int64_t)count; i++) {
+        if (job->values[i] >= 0 && job->values[i] <= PF_MOST_CONCENTRATION)
+            continue;
+        const pf_cell cell = pf_box_cell(job->box, i);
+        if (pf_domain_kind(&plan->domain, job->level, cell) == PF_CELL_LIVE)
+            return PF_FAIL(PF_ERROR_ARGUMENT,
+                           "values[%lld], for cell (%d, %d, %d) of level %d, is %g; give a "
+                           "concentration from 0 to %g",
+                           (long long)i, cell.at[0], cell.at[1], cell.at[2], job->level,
+                           job->values[i], PF_MOST_CONCENTRATION);
+    }
+    return PF_OK;
+}
+
+pf_status pf_simulation_write_species(pf_simulation *simulation, const char *species, int level,
+                                      const pf_box *box, const double *values, size_t count)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(species);
+    PF_REQUIRE(box);
+    PF_REQUIRE(values);
+    int index = 0;
+    PF_TRY(pf_find_species(simulation->plan, species, &index));
+    PF_TRY(pf_plan_check_box(simulation->plan, level, box));
+    const writing job = {1 + index, level, box, values, false};
+    const pf_modes caller = pf_modes_enter();
+    const pf_status checked = check_values(simulation->plan, &job, count);
+    pf_modes_leave(&caller);
+    PF_TRY(checked);
+    PF_TRY(pf_simulation_require(simulation, PF_WHEN_READY));
+    return pf_simulation_work(simulation, write_arrays, &job);
+}

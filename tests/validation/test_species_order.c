@@ -1,0 +1,105 @@
+/* Species against closed forms, across patch edges. */
+#include "tests/support/species.h"
+
+#include <stdio.h>
+
+/* A periodic Gaussian that has drifted and spread. */
+typedef struct {
+    int dimensions;
+    double center[3];
+    double first_variance;
+    double variance;
+} gaussian;
+
+static double gaussian_at(const double at[3], const void *context)
+{
+    const gaussian *cloud = context;
+    double value = 1;
+    for (int a = 0; a < cloud->dimensions; a++) {
+        const double distance = remainder(at[a] - cloud->center[a], 1);
+        value *= sqrt(cloud->first_variance / cloud->variance) *
+                 exp(-distance * distance / (2 * cloud->variance));
+    }
+    return value;
+}
+
+/* The cloud starts outside the patches, crosses them on a slant, and ends outside again. */
+static double error_in_2d(int cells, double diffusivity)
+{
+    pf_simulation *simulation = start_flow(
+        "domain: {size: [1, 1], cell: %.17g}\nfluid: {viscosity: 0.01}\n"
+        "reference: {speed: 1, length: 1}\ntime: {end: 0.5}\n" PERIODIC_2D
+        "initial: {velocity: [1, 0.5]}\n"
+        "refine: [{level: 1, min: [0.375, 0.3125], max: [0.6875, 0.625]},\n"
+        "         {level: 2, min: [0.4375, 0.40625], max: [0.5625, 0.53125]}]\n"
+        "species: [{name: dye, diffusivity: %g,\n"
+        "           initial: 'exp(-((x-0.3)^2 + (y-0.375)^2) / 0.005)'}]",
+        1.0 / cells, diffusivity);
+    const double before = species_totals_of(simulation, "dye").total;
+    assert_near(before, 0.005 * M_PI, 1e-3 * before);
+    run_to_end(simulation);
+    const pf_species_totals after = species_totals_of(simulation, "dye");
+    assert_near(after.total, before, 2e-8 * before);
+    assert_true(after.min >= 0 && after.max <= 1);
+    const gaussian cloud = {2, {0.8, 0.625}, 0.0025, 0.0025 + diffusivity};
+    const double error = field_error_against(simulation, "species.dye", gaussian_at, &cloud).relative;
+    printf("%d cells, diffusivity %g: error %.3g, drift %.2g\n", cells, diffusivity, error, after.total / before - 1);
+    pf_simulation_destroy(simulation);
+    return error;
+}
+
+static void assert_order(double coarse, double fine)
+{
+    printf("order %.2f\n", log2(coarse / fine));
+    assert_true(log2(coarse / fine) >= 1.7);
+}
+
+static void a_gaussian_converges_without_diffusion(void **state)
+{
+    (void)state;
+    const double errors[] = {error_in_2d(64, 0), error_in_2d(128, 0), error_in_2d(256, 0)};
+    assert_order(errors[0], errors[1]);
+    assert_order(errors[1], errors[2]);
+}
+
+/* On the finer grid the finest level takes sub-steps. */
+static void a_gaussian_converges_with_diffusion(void **state)
+{
+    (void)state;
+    const double coarse = error_in_2d(64, 0.005);
+    assert_order(coarse, error_in_2d(128, 0.005));
+}
+
+static double error_in_3d(int cells)
+{
+    pf_simulation *simulation = start_flow(
+        "domain: {size: [1, 1, 1], cell: %.17g}\nfluid: {viscosity: 0.01}\n"
+        "reference: {speed: 1, length: 1}\ntime: {end: 0.125, lattice_speed: 0.1}\n" PERIODIC_3D
+        "initial: {velocity: [1, 0.5, -0.25]}\n"
+        "refine: [{level: 1, min: [0.5, 0.375, 0.375], max: [0.625, 0.625, 0.625]}]\n"
+        "species: [{name: dye, initial: 'exp(-((x-0.5)^2 + (y-0.5)^2 + (z-0.5)^2) / 0.0128)'}]",
+        1.0 / cells);
+    const double before = species_totals_of(simulation, "dye").total;
+    run_to_end(simulation);
+    assert_near(species_totals_of(simulation, "dye").total, before, 2e-8 * before);
+    const gaussian cloud = {3, {0.625, 0.5625, 0.46875}, 0.0064, 0.0064};
+    const double error = field_error_against(simulation, "species.dye", gaussian_at, &cloud).relative;
+    printf("%d cells in 3D: error %.3g\n", cells, error);
+    pf_simulation_destroy(simulation);
+    return error;
+}
+
+static void a_gaussian_converges_in_3d(void **state)
+{
+    (void)state;
+    const double coarse = error_in_3d(32);
+    assert_order(coarse, error_in_3d(64));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_gaussian_converges_without_diffusion),
+                                       cmocka_unit_test(a_gaussian_converges_with_diffusion),
+                                       cmocka_unit_test(a_gaussian_converges_in_3d)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
