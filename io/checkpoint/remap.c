@@ -84,14 +84,14 @@ static bool has_same_lattice(const remapping *job, int level)
     return same;
 }
 
-/* Whether the file has the array on all its levels. */
+/* Whether the file has the array on all its levels that have cells. */
 static bool find_entries(remapping *job, const pf_array *array)
 {
     job->array = array;
     bool found = true;
     for (int l = 0; l < job->checkpoint->info.levels; l++) {
         job->entries[l] = pf_checkpoint_entry_for(job->checkpoint, l, array);
-        found &= job->entries[l] != NULL;
+        found &= job->entries[l] || job->checkpoint->tilings[l].tiles.cells.count == 0;
     }
     return found;
 }
@@ -219,8 +219,9 @@ static pf_status fill_slab(const pf_slab *slab, pf_pool *pool, void *context)
 {
     remapping *job = context;
     const int old_level = job->level + job->shift;
-    const bool copies = is_flow(job) ? has_same_lattice(job, job->level)
-                                     : old_level >= 0 && old_level < job->checkpoint->info.levels;
+    const bool copies = old_level >= 0 && old_level < job->checkpoint->info.levels &&
+                        job->entries[old_level] &&
+                        (!is_flow(job) || has_same_lattice(job, job->level));
     if (copies) {
         int64_t missing = 0;
         PF_TRY(pf_checkpoint_fill_slab(job->checkpoint, job->entries[old_level], slab, pool,

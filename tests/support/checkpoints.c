@@ -1,13 +1,44 @@
 #include "tests/support/checkpoints.h"
 
+#include "runtime/base/error.h"
 #include "tests/support/random_case.h"
 
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 void save(pf_simulation *simulation, const char *path)
 {
     assert_ok(pf_checkpoint_write(simulation, path, NULL, 0));
+}
+
+pf_status write_with(pf_checkpoint_writer *writer, pf_simulation *flow, const char *path)
+{
+    if (!writer)
+        return pf_checkpoint_write(flow, path, NULL, 0);
+    PF_TRY(pf_checkpoint_begin(writer, flow, path, NULL, 0));
+    return pf_checkpoint_finish(writer);
+}
+
+static char lasting[PATH_MAX];
+
+static void remove_lasting(void)
+{
+    (void)remove(lasting);
+}
+
+const char *lasting_path(void)
+{
+    if (lasting[0] != '\0')
+        return lasting;
+    /* In memory where possible, since a sweep syncs it thousands of times. */
+    const char *folder = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
+    (void)snprintf(lasting, sizeof lasting, "%s/patchflow-XXXXXX", folder);
+    assert_int_equal(close(mkstemp(lasting)), 0);
+    assert_int_equal(atexit(remove_lasting), 0);
+    return lasting;
 }
 
 static pf_status try_start(pf_simulation *simulation, const char *path, bool remaps)

@@ -18,6 +18,12 @@
 
 void save(pf_simulation *simulation, const char *path);
 
+/* Begins and finishes, or writes at once if `writer` is NULL. */
+pf_status write_with(pf_checkpoint_writer *writer, pf_simulation *flow, const char *path);
+
+/* A file that is removed when the program ends. */
+const char *lasting_path(void);
+
 /* Each opens the file, and closes it again. */
 pf_status try_restore(pf_simulation *simulation, const char *path);
 pf_status try_remap(pf_simulation *simulation, const char *path);

@@ -1,6 +1,7 @@
 #include "tests/support/scenarios.h"
 
 #include "runtime/base/memory.h"
+#include "tests/support/checkpoints.h"
 #include "tests/support/fields.h"
 
 static void remember(scene *now, const void *results, size_t bytes)
@@ -152,6 +153,25 @@ static pf_status hash(scene *now)
     return PF_OK;
 }
 
+static pf_status save_at_once(scene *now)
+{
+    return write_with(NULL, now->simulation, lasting_path());
+}
+
+static pf_status save_meanwhile(scene *now)
+{
+    pf_checkpoint_writer *writer = NULL;
+    PF_TRY(pf_checkpoint_writer_create(&writer, now->simulation));
+    const pf_status status = write_with(writer, now->simulation, lasting_path());
+    pf_checkpoint_writer_destroy(writer);
+    return status;
+}
+
+static pf_status restore(scene *now)
+{
+    return try_restore(now->simulation, lasting_path());
+}
+
 static pf_status close_simulation(scene *now)
 {
     return pf_simulation_close(now->simulation);
@@ -174,6 +194,12 @@ const scenario scenarios[] = {
     {"a tunnel with mean fields",
      AVERAGED_TUNNEL("average_every_steps: 1, fields: mean_velocity, frames_every_steps: 1"),
      {DO(parse, ON_HOST), START, DO(step, WORKS), DO(read_means, WORKS), DO(sample_plane, WORKS),
+      DO(close_simulation, CLOSES)}},
+    {"a channel that is saved and restored",
+     "units: lattice\ndomain: {size: [6, 4]}\nfluid: {viscosity: 0.05}\n"
+     "faces: {x_min: {type: outlet, pressure: 0.001}, x_max: outlet}\n",
+     {DO(parse, ON_HOST), START, DO(save_at_once, WORKS), DO(step, WORKS),
+      DO(save_meanwhile, WORKS), DO(restore, INITIALIZES), DO(hash, WORKS),
       DO(close_simulation, CLOSES)}},
     {"a duct that diverges and starts again",
      "units: lattice\ndomain: {size: [7, 5, 5]}\nfluid: {viscosity: 0.05}\n"

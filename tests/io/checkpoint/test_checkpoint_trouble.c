@@ -41,14 +41,6 @@ static int64_t steps_in(const char *path)
 
 /* ---- Writing ---- */
 
-static pf_status write_with(pf_checkpoint_writer *writer, pf_simulation *flow, const char *path)
-{
-    if (!writer)
-        return pf_checkpoint_write(flow, path, NULL, 0);
-    PF_TRY(pf_checkpoint_begin(writer, flow, path, NULL, 0));
-    return pf_checkpoint_finish(writer);
-}
-
 static void each_file_operation_fails_in_turn(void **state)
 {
     (void)state;

@@ -2,8 +2,6 @@
 #include "tests/support/checkpoints.h"
 #include "tests/support/command.h"
 
-#include <stdio.h>
-
 static void random_cases_continue_on_the_other_device(void **state)
 {
     (void)state;
@@ -38,11 +36,8 @@ static void a_run_that_changes_devices_ends_in_the_same_file(void **state)
 
 int main(void)
 {
-    int count = 0;
-    if (pf_device_count_gpus(&count) == PF_OK && count == 0) {
-        printf("skipped: %s\n", pf_last_error());
+    if (skips_without_gpu())
         return TEST_SKIPPED;
-    }
     const struct CMUnitTest tests[] = {
         scratch_test(random_cases_continue_on_the_other_device),
         scratch_test(a_run_that_changes_devices_ends_in_the_same_file)};

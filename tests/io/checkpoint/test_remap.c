@@ -45,6 +45,8 @@ static void a_periodic_plane_keeps_mass_and_momentum(void **state)
         UNIT_SQUARE(0.025) "refine: [{level: 2, min: [0.1, 0.2], max: [1, 0.5]}]\n"
                            "numerics: {collision: bgk, equilibrium: compressible}",
         UNIT_SQUARE(0.0125) "refine: [{level: 1, min: [0.5, 0.5], max: [0.8, 0.7]}]",
+        UNIT_SQUARE(0.05) "refine: [{level: 1, min: [0, 0], max: [1, 1]}]",
+        UNIT_SQUARE(0.05) "refine: [{level: 1, min: [0, 0], max: [0.5, 1]}]",
         UNIT_SQUARE(0.1)};
     assert_conserved(PERIODIC_2D "fluid: {viscosity: 0.01, acceleration: [3, -1]}\n"
                                  "reference: {speed: 1, length: 1}\n"
