@@ -1,6 +1,6 @@
 #include "engine/simulation/hash.h"
 
-enum { BATCH_BYTES = 12 << 20 };
+enum { BATCH_BYTES = 4 << 20 };
 
 /* Tiles pass in batches. While the pool gathers and hashes one, the sink takes the one before, so
  * hashing adds nothing to the time of a write. */

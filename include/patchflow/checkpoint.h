@@ -27,7 +27,7 @@ typedef struct pf_attachment {
  * new one, whatever happens. Only a ready simulation with a finite flow is written: a diverged or
  * failed one repeats its error. PF_ERROR_WRITE leaves the simulation as it was. */
 
-/* Returns when the file is on disk. The state passes through the host some 20 MB at a time. */
+/* Returns when the file is on disk. The state passes through some 15 MB of host memory. */
 PF_API pf_status pf_checkpoint_write(pf_simulation *simulation, const char *path,
                                      const pf_attachment *attachments, size_t count);
 

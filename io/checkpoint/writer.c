@@ -14,7 +14,7 @@ enum { PAGE = 4096, PAGES_PER_TASK = 512 };
 static const uint64_t PREMAPPED_BYTES = 16 << 20;
 
 /* The batches of tiles on their way to the file. */
-static const uint64_t WORKING_BYTES = 32 << 20;
+static const uint64_t WORKING_BYTES = 16 << 20;
 
 struct pf_checkpoint_writer {
     pf_plan *plan;
