@@ -24,6 +24,7 @@ check_page() {
 shopt -s nullglob
 check_page "$checkout/README.md"
 check_page "$checkout/docs/mock.md"
+check_page "$checkout/docs/transmission.md"
 check_page "$checkout/docs/library.md"
 compgen -G 'block-*.c' >/dev/null || fail "found no C in docs/library.md"
 
