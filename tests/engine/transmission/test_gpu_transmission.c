@@ -1,6 +1,7 @@
 /* The transmission operator on a real GPU. */
 #include "tests/engine/transmission/refusals_suite.h"
 #include "tests/engine/transmission/results_suite.h"
+#include "tests/support/flows.h"
 
 static const int64_t LONGEST = PF_TRANSMISSION_MAX_LENGTH;
 
@@ -74,11 +75,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RESULT_TESTS, REFUSAL_TESTS, DRIVER_TESTS,
         cmocka_unit_test(the_longest_call_is_right_at_its_last_element)};
-    int gpus = 0;
-    if (pf_device_count_gpus(&gpus) == PF_OK && gpus == 0) {
-        print_message("skipped: %s\n", pf_last_error());
+    if (skips_without_gpu())
         return TEST_SKIPPED;
-    }
     assert_ok(pf_device_open(&tested, "cuda"));
     const int failures = cmocka_run_group_tests(tests, open_fixture, close_fixture);
     pf_device_destroy(tested);
