@@ -184,6 +184,10 @@ static pf_status close_simulation(scene *now)
 #define START                                                                                      \
     DO(lay_out, ON_HOST), DO(open_device, OPENS), DO(create, CREATES), DO(initialize, INITIALIZES)
 
+#define SAVED_CHANNEL                                                                              \
+    "units: lattice\ndomain: {size: [6, 4]}\nfluid: {viscosity: 0.05}\nfaces: {x_max: "            \
+    "outlet}\ninitial: {pressure: 0.001}\n"
+
 const scenario scenarios[] = {
     {"a refined tunnel",
      SMALL_TUNNEL,
@@ -195,12 +199,13 @@ const scenario scenarios[] = {
      AVERAGED_TUNNEL("average_every_steps: 1, fields: mean_velocity, frames_every_steps: 1"),
      {DO(parse, ON_HOST), START, DO(step, WORKS), DO(read_means, WORKS), DO(sample_plane, WORKS),
       DO(close_simulation, CLOSES)}},
-    {"a channel that is saved and restored",
-     "units: lattice\ndomain: {size: [6, 4]}\nfluid: {viscosity: 0.05}\n"
-     "faces: {x_min: {type: outlet, pressure: 0.001}, x_max: outlet}\n",
+    {"a channel that is saved",
+     SAVED_CHANNEL,
      {DO(parse, ON_HOST), START, DO(save_at_once, WORKS), DO(step, WORKS),
-      DO(save_meanwhile, WORKS), DO(restore, INITIALIZES), DO(hash, WORKS),
-      DO(close_simulation, CLOSES)}},
+      DO(save_meanwhile, WORKS)}},
+    {"the channel that the scenario before has saved",
+     SAVED_CHANNEL,
+     {DO(parse, ON_HOST), START, DO(restore, INITIALIZES), DO(hash, WORKS)}},
     {"a duct that diverges and starts again",
      "units: lattice\ndomain: {size: [7, 5, 5]}\nfluid: {viscosity: 0.05}\n"
      "faces: {x_min: {type: inlet, velocity: [0.03, 0, 0]}, x_max: outlet, " PERIODIC_Z "}\n"
