@@ -25,11 +25,11 @@ static const struct {
                 {"bodies.*.invert", "false"},
                 {"initial.velocity.*", "0"},
                 {"species.*.diffusivity", "0"},
-{"species.*.initial", "0"},
-{"species.*.inlets.*", "0"},
-{"species.*.absorption", "0"},
-{"species.*.photolysis", "0"},
-{"numerics.collision", "central"},
+                {"species.*.initial", "0"},
+                {"species.*.inlets.*", "0"},
+                {"species.*.absorption", "0"},
+                {"species.*.photolysis", "0"},
+                {"numerics.collision", "central"},
                 {"numerics.equilibrium", "incompressible"},
                 {"numerics.storage", "fp32"}};
 

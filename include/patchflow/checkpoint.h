@@ -104,8 +104,8 @@ PF_API pf_status pf_checkpoint_case(const pf_checkpoint *checkpoint, pf_case **c
 /* Verifies every other byte of the file. Success is remembered, so a restore does not repeat it. */
 PF_API pf_status pf_checkpoint_verify(pf_checkpoint *checkpoint);
 
-/* The default intervals of samples and means depend on the end time. Where `description` gives
- * none, this sets the checkpoint's, so that a run that is made longer keeps its spacing. */
+/* The default interval between samples depends on the end time. Where `description` gives none,
+ * this sets the checkpoint's, so that a run that is made longer keeps its spacing and its means. */
 PF_API pf_status pf_checkpoint_keep_defaults(const pf_checkpoint *checkpoint, pf_case *description);
 
 /* PF_ERROR_MISMATCH, with the key and both values, unless the plan's case has the checkpoint's

@@ -286,16 +286,8 @@ pf_status pf_checkpoint_keep_defaults(const pf_checkpoint *checkpoint, pf_case *
 {
     PF_REQUIRE(checkpoint);
     PF_REQUIRE(description);
-    const pf_checkpoint_info *info = &checkpoint->info;
-    const pf_node *output = pf_node_find(description->root, "output");
-    const pf_node *samples = pf_find_time(output, "sample_every");
-    if (!samples && info->sample_every > 0)
-        return pf_case_set_number(description, "output.sample_every_steps",
-                                  (double)info->sample_every);
-    /* Means follow the samples, and have such a default of their own where there are none. */
-    const bool has_samples = samples && samples->number > 0;
-    if (has_samples || info->average_every == 0 || pf_find_time(output, "average_every"))
+    const int64_t interval = checkpoint->info.sample_every;
+    if (interval == 0 || pf_find_time(pf_node_find(description->root, "output"), "sample_every"))
         return PF_OK;
-    return pf_case_set_number(description, "output.average_every_steps",
-                              (double)info->average_every);
+    return pf_case_set_number(description, "output.sample_every_steps", (double)interval);
 }

@@ -6,11 +6,12 @@
 
 #include <patchflow/checkpoint.h>
 
-/* A refined channel with a ramped inlet, a body "b", a probe "p", samples and mean fields. */
+/* A refined channel with a ramped inlet, a body "b", a probe "p", a dye, samples and means. */
 #define RAMPED_FLOW                                                                                \
     "units: lattice\ndomain: {size: [70, 18]}\nfluid: {viscosity: 0.02}\n"                         \
     "faces: {x_min: {type: inlet, velocity: ['0.05*min(t/60, 1)', 0]}, x_max: outlet}\n"           \
     "bodies: [{name: b, shape: circle, center: [30.2, 8.6], radius: 3}]\n"                         \
+    "species: [{name: dye, diffusivity: 0.01, initial: 'x < 28', inlets: {x_min: 'y < 9'}}]\n"     \
     "refine: [{level: 1, around: b, distance: 3}]\nprobes: [{name: p, at: [44, 9]}]\n"
 #define MEANS_FROM(step)                                                                           \
     "output: {sample_every_steps: 3, average_from_steps: " #step ", fields: [mean_velocity]}\n"

@@ -202,10 +202,11 @@ const scenario scenarios[] = {
     {"a channel that is saved",
      SAVED_CHANNEL,
      {DO(parse, ON_HOST), START, DO(save_at_once, WORKS), DO(step, WORKS),
-      DO(save_meanwhile, WORKS)}},
+      DO(save_meanwhile, WORKS), DO(close_simulation, CLOSES)}},
     {"the channel that the scenario before has saved",
      SAVED_CHANNEL,
-     {DO(parse, ON_HOST), START, DO(restore, INITIALIZES), DO(hash, WORKS)}},
+     {DO(parse, ON_HOST), START, DO(restore, INITIALIZES), DO(hash, WORKS),
+      DO(close_simulation, CLOSES)}},
     {"a duct that diverges and starts again",
      "units: lattice\ndomain: {size: [7, 5, 5]}\nfluid: {viscosity: 0.05}\n"
      "faces: {x_min: {type: inlet, velocity: [0.03, 0, 0]}, x_max: outlet, " PERIODIC_Z "}\n"

@@ -235,35 +235,25 @@ static void moved_probes_and_means_start_afresh(void **state)
     pf_simulation_destroy(flow);
 }
 
-static void a_longer_run_keeps_its_intervals(void **state)
+static void a_longer_run_keeps_its_interval(void **state)
 {
     (void)state;
-    static const char *const texts[] = {
-        TUNNEL_IN_SI,
-        "units: lattice\ndomain: {size: [8, 8]}\n"
-        "fluid: {viscosity: 0.1}\noutput: {average_from: 0, fields: [mean_pressure]}"};
-    for (int k = 0; k < 2; k++) {
-        pf_simulation *flow = start_flow("%s", texts[k]);
-        pf_simulation *plain = create_changed(texts[k], "time", "{steps: 90000000}");
-        save(flow, "a.h5");
-        pf_checkpoint *checkpoint = NULL;
-        pf_case *description = NULL;
-        assert_ok(pf_checkpoint_open(&checkpoint, "a.h5"));
-        assert_ok(pf_checkpoint_case(checkpoint, &description));
-        assert_ok(pf_case_set(description, "time", "{steps: 90000000}"));
-        assert_ok(pf_checkpoint_keep_defaults(checkpoint, description));
-        pf_simulation *longer = create_from(description);
-        const pf_plan_info *before = pf_plan_describe(pf_simulation_plan(flow));
-        const pf_plan_info *after = pf_plan_describe(pf_simulation_plan(longer));
-        const pf_plan_info *unpinned = pf_plan_describe(pf_simulation_plan(plain));
-        assert_int_equal(k == 0 ? unpinned->sample_every : unpinned->average_every, 900);
-        assert_int_equal(after->sample_every, before->sample_every);
-        assert_int_equal(after->average_every, before->average_every);
-        pf_checkpoint_destroy(checkpoint);
-        pf_simulation_destroy(longer);
-        pf_simulation_destroy(plain);
-        pf_simulation_destroy(flow);
-    }
+    pf_simulation *flow = start_flow(TUNNEL_IN_SI);
+    pf_simulation *plain = create_changed(TUNNEL_IN_SI, "time", "{steps: 90000000}");
+    save(flow, "a.h5");
+    pf_checkpoint *checkpoint = NULL;
+    pf_case *description = NULL;
+    assert_ok(pf_checkpoint_open(&checkpoint, "a.h5"));
+    assert_ok(pf_checkpoint_case(checkpoint, &description));
+    assert_ok(pf_case_set(description, "time", "{steps: 90000000}"));
+    assert_ok(pf_checkpoint_keep_defaults(checkpoint, description));
+    pf_simulation *longer = create_from(description);
+    assert_int_equal(pf_plan_describe(pf_simulation_plan(plain))->sample_every, 900);
+    assert_int_equal(pf_plan_describe(pf_simulation_plan(longer))->sample_every, 2);
+    pf_checkpoint_destroy(checkpoint);
+    pf_simulation_destroy(longer);
+    pf_simulation_destroy(plain);
+    pf_simulation_destroy(flow);
 }
 
 static void a_file_holds_what_setters_made(void **state)
@@ -360,7 +350,7 @@ int main(void)
                                        scratch_test(other_physics_is_refused_by_name),
                                        scratch_test(what_cannot_change_the_bits_may_differ),
                                        scratch_test(moved_probes_and_means_start_afresh),
-                                       scratch_test(a_longer_run_keeps_its_intervals),
+                                       scratch_test(a_longer_run_keeps_its_interval),
                                        scratch_test(a_file_holds_what_setters_made),
                                        scratch_test(the_first_format_still_continues),
                                        scratch_test(the_benchmark_checks_itself_and_cleans_up)};

@@ -1,8 +1,9 @@
 /* Carrying a flow over to other patches, cells and time steps. */
 #include "engine/case/text.h"
-#include "engine/remap/pyramid.h"
+#include "runtime/base/memory.h"
 #include "tests/support/checkpoints.h"
 #include "tests/support/command.h"
+#include "tests/support/species.h"
 
 static pf_simulation *remapped(const char *base, const char *rest)
 {
@@ -211,46 +212,42 @@ static void another_domain_is_refused(void **state)
     }
 }
 
-/* As for a concentration, which must not turn negative beside a front. */
-static void a_bounded_amount_keeps_its_range_and_total(void **state)
+#define DYED_BOX                                                                                   \
+    PERIODIC_2D "units: lattice\ndomain: {size: [24, 20]}\nfluid: {viscosity: 0.05}\n"             \
+                "species: [{name: a, initial: 'x + y/2 < 12'}, {name: b, initial: 'x*y'}]\n"
+
+/* Unlimited slopes would turn a concentration negative beside a front. */
+static void a_species_keeps_its_range_and_total(void **state)
 {
     (void)state;
-    const pf_box coarse = {{0, 0, 0}, {8, 6, 1}};
-    const pf_box fine = {{0, 0, 0}, {32, 24, 1}};
-    pf_plan *plan = plan_of("units: lattice\ndomain: {size: [8, 6]}\nfluid: {viscosity: 0.1}");
-    pf_tiling tiling;
-    assert_ok(pf_tiling_of_level(&tiling, plan, 0));
-    pf_pyramid pyramid = {.spec = plan->spec, .components = 1, .is_bounded = true};
-    assert_ok(pf_pyramid_begin(&pyramid, &tiling));
-    uint64_t seed = 3;
-    double total = 0;
-    for (int64_t i = 0; i < pf_box_cells(&coarse); i++) {
-        const double value = fmin(fmax(draw_between(&seed, -0.5, 1.5), 0), 1);
-        *pf_pyramid_claim(&pyramid, 0, pf_box_cell(&coarse, i)) = value;
-        total += value;
+    static const char *const nestings[] = {"refine: [{level: 2, min: [4, 4], max: [14, 12]}]",
+                                           "refine: [{level: 1, min: [0, 0], max: [24, 20]}]", ""};
+    pf_simulation *flow = start_flow(DYED_BOX);
+    const pf_species_totals start = species_totals_of(flow, "a");
+    for (size_t k = 0; k < PF_COUNT_OF(nestings); k++) {
+        save(flow, "a.h5");
+        pf_simulation_destroy(flow);
+        /* The new case's own initial values must not show. */
+        flow = remapped(PERIODIC_2D "units: lattice\ndomain: {size: [24, 20]}\n"
+                                    "fluid: {viscosity: 0.05}\nspecies: [{name: a}, {name: b}]\n",
+                        nestings[k]);
+        const pf_species_totals now = species_totals_of(flow, "a");
+        assert_near(now.total / start.total, 1, 1e-7);
+        assert_true(now.min >= 0 && now.max <= 1);
+        assert_near(species_totals_of(flow, "b").total / (24 * 24 * 20 * 20 / 4.0), 1, 1e-7);
     }
-    for (int64_t i = 0; i < pf_box_cells(&fine); i++) {
-        double value = -1;
-        assert_true(pf_pyramid_sample(&pyramid, 2, pf_box_cell(&fine, i), &value));
-        assert_true(value >= 0 && value <= 1);
-        total -= value / 16;
-    }
-    assert_near(total, 0, 1e-12);
-    pf_pyramid_free(&pyramid);
-    pf_numbering_free(&tiling.tiles);
-    pf_plan_destroy(plan);
+    pf_simulation_destroy(flow);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        scratch_test(a_periodic_plane_keeps_mass_and_momentum),
-        scratch_test(a_periodic_cube_keeps_mass_and_momentum),
-        scratch_test(the_same_patches_keep_the_bits),
-        scratch_test(refining_is_second_order),
-        scratch_test(the_stress_is_rescaled),
-        scratch_test(what_was_solid_starts_at_rest),
-        scratch_test(another_domain_is_refused),
-        cmocka_unit_test(a_bounded_amount_keeps_its_range_and_total)};
+    const struct CMUnitTest tests[] = {scratch_test(a_periodic_plane_keeps_mass_and_momentum),
+                                       scratch_test(a_periodic_cube_keeps_mass_and_momentum),
+                                       scratch_test(the_same_patches_keep_the_bits),
+                                       scratch_test(refining_is_second_order),
+                                       scratch_test(the_stress_is_rescaled),
+                                       scratch_test(what_was_solid_starts_at_rest),
+                                       scratch_test(another_domain_is_refused),
+                                       scratch_test(a_species_keeps_its_range_and_total)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
