@@ -111,7 +111,7 @@ foreach(source IN LISTS example_sources)
 endforeach()
 target_link_libraries(example_recovery PRIVATE PkgConfig::PATCHFLOW_CMOCKA)
 
-foreach(script IN ITEMS check_includes setup)
+foreach(script IN ITEMS build_facts check_includes setup)
   patchflow_add_test(test_tools_${script} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tools/${script}.sh")
 endforeach()
 if(PATCHFLOW_INSTALL AND NOT PATCHFLOW_SANITIZE)

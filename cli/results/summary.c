@@ -154,6 +154,7 @@ json_t *summary_create(const pf_plan *plan, const pf_device *device, const outco
     summary = document_put(summary, "cell", document_number(pf_plan_level(plan, 0)->cell));
     summary = document_put(summary, "time_step", document_number(info->time_step));
     summary = document_put(summary, "cells", describe_cells(plan));
+    summary = document_put(summary, "average_from_steps", json_integer(info->average_from));
     summary = document_put(summary, "samples", json_integer(totals->samples));
     json_t *warnings = add_gaps(advice_warnings(plan), totals, series_whole_after);
     summary = document_put(summary, "warnings", advice_add_final(warnings, plan, &end->final));

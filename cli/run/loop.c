@@ -14,6 +14,7 @@
 #include <math.h>
 #include <patchflow/fields.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 typedef struct {
     run_job *job;
@@ -77,6 +78,13 @@ static int write_fields(const run_job *job)
     char path[PATH_MAX];
     EXIT_TRY(path_join(path, job->asked->folder, FIELDS_FOLDER));
     return exit_code_of(pf_simulation_write_field_series(job->simulation, path));
+}
+
+static bool has_fields(const run_job *job)
+{
+    char path[PATH_MAX];
+    const phrase name = phrase_of(FIELDS_FOLDER "/step-%012lld.vtkhdf", (long long)job->end.steps);
+    return pf_path_join(path, job->asked->folder, name.text) == PF_OK && access(path, F_OK) == 0;
 }
 
 /* The first step of a run and its last have fields, whatever the interval. Frames keep to
@@ -151,17 +159,21 @@ static int64_t choose_stop_step(const run_job *job, int64_t end)
     return end;
 }
 
-/* A restart has a checkpoint at once, so that it needs its file no longer. */
+/* A restart has a checkpoint at once, so that it needs its file no longer, and so has a new series.
+ * A finished run keeps its last fields, whose means a new output.average_from would empty. */
 static int begin(run_loop *loop)
 {
     run_job *job = loop->job;
     const pf_plan_info *plan = loop->plan;
     job->checkpoints.keep = plan->checkpoint_keep;
-    if (steps_to_multiple(job->end.steps, plan->checkpoint_every) < loop->stop_step - job->end.steps)
+    if (steps_to_multiple(job->end.steps, plan->checkpoint_every) <
+        loop->stop_step - job->end.steps)
         EXIT_TRY(checkpoints_overlap(&job->checkpoints, job->simulation));
-    if (job->start != FROM_OWN_CHECKPOINT || job->end.steps == plan->steps)
+    if (job->start != FROM_OWN_CHECKPOINT)
         EXIT_TRY(write_outputs(loop, true));
-    if (job->start == FROM_RESTART_FILE || job->changes.columns || job->changes.window)
+    else if (job->end.steps == plan->steps && plan->fields_every > 0 && !has_fields(job))
+        EXIT_TRY(write_fields(job));
+    if (job->start == FROM_RESTART_FILE || job->changes.columns)
         EXIT_TRY(write_checkpoint(loop));
     loop->pace = progress_start(plan, job->end.steps, clock_seconds());
     return EXIT_DONE;

@@ -176,9 +176,10 @@ static bool file_has_number(const run_job *job, const char *name, const char *ke
 /* The manifest gets its exit code last of all. */
 bool run_is_finished(const run_job *job)
 {
-    const int64_t end = pf_plan_describe(job->plan)->steps;
-    return job->start == FROM_OWN_CHECKPOINT && job->end.steps == end && !job->changes.columns &&
-           !job->changes.window && file_has_number(job, SUMMARY_FILE, "steps", end) &&
+    const pf_plan_info *plan = pf_plan_describe(job->plan);
+    return job->start == FROM_OWN_CHECKPOINT && job->end.steps == plan->steps &&
+           !job->changes.columns && file_has_number(job, SUMMARY_FILE, "steps", plan->steps) &&
+           file_has_number(job, SUMMARY_FILE, "average_from_steps", plan->average_from) &&
            file_has_number(job, MANIFEST_FILE, "exit_code", EXIT_DONE);
 }
 

@@ -45,6 +45,10 @@ static int move_window(run_job *job)
     const int64_t first = pf_plan_describe(job->plan)->average_from;
     console_print("output.average_from has changed to step %lld%s\n", (long long)first,
                   first <= job->end.steps ? "; taking the statistics anew from " SERIES_FILE : "");
+    if (first <= job->end.steps && pf_plan_describe(job->plan)->average_every > 0)
+        console_warning("mean fields cannot be taken anew: those written so far stay as they are, "
+                        "and later ones cover the steps after %lld",
+                        (long long)job->end.steps);
     tally_start_over(&job->totals, job->table.whole_after);
     return series_replay(&job->table, &job->columns, &job->totals);
 }

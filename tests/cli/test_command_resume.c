@@ -74,7 +74,10 @@ static void test_a_finished_run_is_left_alone_until_its_end_moves(void **state)
     assert_unchanged("whole");
 
     /* No sample has counted by step 10, whose values must not stay in the statistics. */
+    RUN(75, "--out=part", "--stop-at-step=10");
     RUN(0, "--out=part", "--set=time.steps=10");
+    assert_true(number_at(json_of_file("part/summary.json"), "bodies.post.cd.mean") > 0);
+    RUN(4, "--out=part", "--device=mock", "--fault=kernel:100:700");
     RUN(0, "--out=part", "--set=time.steps=50");
     RUN(0, "--out=part");
     assert_shell("grep -q 000000000010 part/fields/*.series && rm part/fields/*010.vtkhdf && "
@@ -166,9 +169,16 @@ static void test_a_new_window_gives_the_statistics_of_a_run_that_had_it(void **s
     assert_contains(RUN(0, "--out=part")->output, "anew from series.csv");
     assert_same_at("bodies", "part", "whole");
     assert_same_at("samples", "part", "whole");
-    RUN(0, "--out=part", "--set=output.average_from_steps=45");
+    note_contents("part/fields/*.vtkhdf part/checkpoints");
+    assert_contains(RUN(0, "--out=part", "--set=output.average_from_steps=45")->errors,
+                    "mean fields");
     assert_same_at("bodies", "part", "later");
     assert_same_at("probes", "part", "later");
+    assert_contains(RUN(0, "--out=part", "--set=output.average_from_steps=45")->output,
+                    "is finished");
+    RUN(0, "--out=part");
+    assert_same_at("bodies", "part", "whole");
+    assert_unchanged("part/fields/*.vtkhdf part/checkpoints");
 }
 
 static void test_a_moved_probe_starts_anew_and_the_rest_goes_on(void **state)

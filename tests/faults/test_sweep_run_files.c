@@ -6,7 +6,7 @@ static void test_each_write_of_a_run_may_fail(void **state)
     (void)state;
     write_ramp_case();
     assert_exit(0, SWEPT_RUN, "--out=whole");
-    assert_true(sweep_file_operations((file_sweep){"nothing", .continue_every = 5}) > 50);
+    assert_true(sweep_file_operations((file_sweep){"nothing", .continue_every = 9}) > 50);
 }
 
 int main(void)
