@@ -3,6 +3,7 @@
 #include "kernels_src/arguments.h"
 #include "kernels_src/fields/host.h"
 #include "kernels_src/flow/host.h"
+#include "kernels_src/light/host.h"
 #include "kernels_src/species/host.h"
 #include "kernels_src/species/layouts.h"
 
@@ -141,6 +142,21 @@ static void describe_carry_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
                    entry->threads);
 }
 
+static void describe_ray_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
+                                const pf_structure *structure, pf_instruction_set set)
+{
+    describe_plain_kernel(entry, "kernels_src/light/rays.cu", structure);
+    entry->host = pf_host_light_kernel(kernel, set);
+    entry->host_grain = 1;
+}
+
+static void describe_sweep_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
+                                  const pf_structure *structure, pf_instruction_set set)
+{
+    describe_plain_kernel(entry, "kernels_src/light/sweeps.cu", structure);
+    entry->host = pf_host_light_kernel(kernel, set);
+}
+
 typedef void describer(pf_kernel_entry *entry, pf_kernel_id kernel, const pf_structure *structure,
                        pf_instruction_set set);
 
@@ -164,6 +180,17 @@ static const struct {
     [PF_KERNEL_SURVEY] = {"survey", describe_species_kernel, NULL},
     [PF_KERNEL_BORDER] = {"border", describe_species_kernel, NULL},
     [PF_KERNEL_GAUGE] = {"gauge", describe_species_kernel, NULL},
+    [PF_KERNEL_TRACE] = {"trace", describe_ray_kernel, NULL},
+    [PF_KERNEL_SHADE] = {"shade", describe_ray_kernel, NULL},
+    [PF_KERNEL_SOUND] = {"sound", describe_ray_kernel, NULL},
+    [PF_KERNEL_METER] = {"meter", describe_ray_kernel, NULL},
+    [PF_KERNEL_EXPOSE] = {"expose", describe_ray_kernel, NULL},
+    [PF_KERNEL_RADIATE] = {"radiate", describe_ray_kernel, NULL},
+    [PF_KERNEL_WEIGH] = {"weigh", describe_sweep_kernel, NULL},
+    [PF_KERNEL_WEIGH_ROWS] = {"weigh_rows", describe_sweep_kernel, NULL},
+    [PF_KERNEL_STACK] = {"stack", describe_sweep_kernel, NULL},
+    [PF_KERNEL_LIGHT_UP] = {"light_up", describe_sweep_kernel, NULL},
+    [PF_KERNEL_LIGHT_UP_ROWS] = {"light_up_rows", describe_sweep_kernel, NULL},
 };
 
 int64_t pf_kernel_groups(pf_kernel_id kernel, const pf_structure *structure, int64_t items)

@@ -171,8 +171,7 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Writes the ends of the leg's pieces to geometry->breaks, in order, and counts them. */
-static int split_leg(const oracle_geometry *geometry, const oracle_leg *leg)
+int oracle_split_leg(const oracle_geometry *geometry, const oracle_leg *leg)
 {
     const double length = sqrt(dot(leg->step, leg->step));
     int count = 0;
@@ -212,7 +211,7 @@ static const oracle_image *surface_at(const oracle_geometry *geometry, const ora
 /* Where the leg's first solid stretch starts, or −1. */
 static double first_stretch(const oracle_geometry *geometry, const oracle_leg *leg)
 {
-    const int pieces = split_leg(geometry, leg);
+    const int pieces = oracle_split_leg(geometry, leg);
     double start = -1;
     for (int piece = 0; piece < pieces; piece++) {
         const double begin = piece > 0 ? geometry->breaks[piece - 1] : 0;

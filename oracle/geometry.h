@@ -37,6 +37,9 @@ void oracle_geometry_release(oracle_geometry *geometry);
 /* The image that makes a point solid, or NULL in the fluid. */
 const oracle_image *oracle_solid_at(const oracle_geometry *geometry, const double at[3]);
 
+/* Writes the ends of the leg's pieces to geometry->breaks, in order, and counts them. */
+int oracle_split_leg(const oracle_geometry *geometry, const oracle_leg *leg);
+
 /* Follows a link that a face ends after one leg, or that has two legs. */
 oracle_hit oracle_first_hit(const oracle_geometry *geometry, const oracle_leg *legs, int leg_count);
 

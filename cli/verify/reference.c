@@ -137,7 +137,7 @@ static bool covers(const void *context, int level, const int64_t cell[3])
     return planned_kind(context, level, cell) == PF_CELL_COVERED;
 }
 
-static oracle_body translate_body(const pf_spec *spec, const pf_body_spec *body)
+oracle_body reference_body(const pf_spec *spec, const pf_body_spec *body)
 {
     static const oracle_shape shapes[] = {[PF_BODY_CIRCLE] = ORACLE_BALL,
                                           [PF_BODY_SPHERE] = ORACLE_BALL,
@@ -194,7 +194,7 @@ pf_status reference_build(reference *side, const pf_case *description)
     }
     PF_TRY(PF_NEW(side->bodies, spec->body_count));
     for (int body = 0; body < spec->body_count; body++)
-        side->bodies[body] = translate_body(spec, &spec->bodies[body]);
+        side->bodies[body] = reference_body(spec, &spec->bodies[body]);
     const oracle_case translated = translate_case(side);
     side->flow = oracle_flow_create(&translated);
     if (side->flow == NULL)

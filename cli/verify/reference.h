@@ -19,6 +19,8 @@ typedef struct {
 pf_status reference_build(reference *side, const pf_case *description);
 void reference_release(reference *side);
 
+oracle_body reference_body(const pf_spec *spec, const pf_body_spec *body);
+
 /* How many level-0 steps the oracle can take in a reasonable time. */
 int reference_steps(const reference *side);
 

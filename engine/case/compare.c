@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* These cannot change the flow's bits. The lattice follows from the domain. */
-static const char *const free_keys[] = {"time.end",          "time.steps",      "output",
-                                        "checkpoint",        "probes",          "numerics.blocks",
-                                        "numerics.schedule", "numerics.lattice"};
+static const char *const free_keys[] = {"time.end",          "time.steps",       "output",
+                                        "checkpoint",        "probes",           "numerics.blocks",
+                                        "numerics.schedule", "numerics.lattice", "light.detectors"};
 
 /* A key that is left out equals one that is written with this value. */
 static const struct {
@@ -23,6 +23,13 @@ static const struct {
                 {"faces.*.pressure", "0"},
                 {"faces.*.absorb", "true"},
                 {"bodies.*.invert", "false"},
+                {"bodies.*.transparent", "false"},
+                {"bodies.*.absorption", "0"},
+                {"bodies.*.transmittance", "1"},
+                {"light.absorption", "0"},
+                {"light.dose", "true"},
+                {"light.every_steps", "1"},
+                {"light.sources.*.fluence", "true"},
                 {"initial.velocity.*", "0"},
                 {"species.*.diffusivity", "0"},
                 {"species.*.initial", "0"},

@@ -25,6 +25,19 @@ pf_status pf_read_fields(pf_spec *spec, const pf_node *output);
         prefix "slice", PF_VALUE_MAP, pf_slice_keys, .example = "{z: 0.5}"                         \
     }
 
+/* The light's sources come before its detectors. */
+pf_section_reader pf_read_light;
+extern const pf_key pf_light_keys[], pf_detector_item;
+pf_status pf_read_detectors(pf_spec *spec, const pf_node *list);
+
+/* From the map's `absorption` or its `uvt`; zero without either. */
+pf_status pf_read_absorption(const pf_spec *spec, const pf_node *map, double *absorption);
+
+/* As pf_read_vector: one that is scaled to length 1, and a point that a ray can start from. */
+pf_status pf_read_direction(const pf_spec *spec, const pf_node *map, const char *name,
+                            double direction[3]);
+pf_status pf_read_position(const pf_spec *spec, const pf_node *map, const char *name, double at[3]);
+
 /* Words, in the order of their enumerations. */
 extern const char *const pf_unit_systems[], *const pf_face_types[], *const pf_body_shapes[];
 

@@ -23,10 +23,11 @@ static const pf_key sections[] = {
      .most = PF_MAX_SPECIES, .read = pf_read_species},
     {"numerics", PF_VALUE_MAP, pf_numerics_keys, "{collision: bgk}", .read = pf_read_numerics},
     {"output", PF_VALUE_MAP, pf_output_keys, "{sample_every: 0.01}", .read = pf_read_output},
+    {"light", PF_VALUE_MAP, pf_light_keys, "{sources: [{type: point, at: [1, 1], power: 5}]}",
+     .read = pf_read_light},
     {"checkpoint", PF_VALUE_MAP, pf_checkpoint_keys, "{every: 2}", .read = pf_read_checkpoint},
     {"ports", .type = PF_VALUE_UNSUPPORTED},
 
-    {"light", .type = PF_VALUE_UNSUPPORTED},
     {"sweep", .type = PF_VALUE_UNSUPPORTED},
     {0}};
 
@@ -110,6 +111,7 @@ void pf_spec_destroy(pf_spec *spec)
         release_choice(&spec->frames[i].field);
     for (int i = 0; i < spec->warning_count; i++)
         pf_free(spec->warnings[i]);
+    pf_light_spec_release(&spec->light);
     release_velocity(spec->initial_velocity);
     pf_expression_release(&spec->initial_pressure);
     pf_free(spec->bodies);

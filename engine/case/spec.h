@@ -6,6 +6,7 @@
 #ifndef PF_ENGINE_CASE_SPEC_H
 #define PF_ENGINE_CASE_SPEC_H
 
+#include "engine/case/light_spec.h"
 #include "kernels_src/bytecode.h"
 #include "kernels_src/species/layouts.h"
 #include "runtime/base/error.h"
@@ -55,6 +56,9 @@ typedef struct {
     bool has_velocity;
     pf_expression velocity[3];
     double spin[3]; /* z alone in 2D */
+    bool transparent;
+    double absorption;    /* these two of a transparent body: per length, */
+    double transmittance; /* and per passage */
     char *place;
 } pf_body_spec;
 
@@ -164,6 +168,7 @@ typedef struct pf_spec {
 
     pf_species_spec *species;
     int species_count;
+    pf_light_spec light;
     bool has_light;
     bool has_fluence; /* the cells' fluence rate is computed */
     bool has_dose;    /* and the flow carries the dose */

@@ -82,7 +82,8 @@ static void list_species_arrays(const pf_plan *plan, pf_level_plan *level)
         per_cell(level, "carried, spare", PF_ROLE_WORK, components, sizeof(float), 0);
     arrays[PF_ARRAY_RESTS] =
         per_cell(level, "carried rests", PF_ROLE_STATE, components, sizeof(float), 0);
-    arrays[PF_ARRAY_CARRIED_0].signature = arrays[PF_ARRAY_RESTS].signature = plan->species.signature;
+    arrays[PF_ARRAY_CARRIED_0].signature = arrays[PF_ARRAY_RESTS].signature =
+        plan->species.signature;
     arrays[PF_ARRAY_VELOCITY] =
         per_cell(level, "velocity", PF_ROLE_WORK, dimensions, sizeof(float), 0);
     arrays[PF_ARRAY_CARRIED_RECORD] = TABLE("carried record", &level->species.record, 1);
@@ -154,6 +155,35 @@ static void list_shared_arrays(pf_plan *plan)
     arrays[PF_ARRAY_CODE] = LIST_TABLE("code", plan->code);
 }
 
+static void list_light_arrays(pf_plan *plan)
+{
+    const pf_light_plan *light = &plan->light;
+    pf_array *arrays = plan->arrays;
+    arrays[PF_ARRAY_SCENE] = TABLE("scene", &light->scene, 1);
+    arrays[PF_ARRAY_OPTICAL_SOLIDS] = LIST_TABLE("optical solids", light->solids);
+    arrays[PF_ARRAY_ABSORBERS] = LIST_TABLE("absorbers", light->absorbers);
+    arrays[PF_ARRAY_DIRECTORY] = LIST_TABLE("directory", light->directory);
+    arrays[PF_ARRAY_SOURCES] = LIST_TABLE("sources", light->sources);
+    arrays[PF_ARRAY_EMITTERS] = LIST_TABLE("emitters", light->emitters);
+    arrays[PF_ARRAY_SCREENS] = LIST_TABLE("screens", light->screens);
+    arrays[PF_ARRAY_METERS] = LIST_TABLE("meters", light->probes);
+    arrays[PF_ARRAY_METER_DEPTHS] =
+        filled("meter depths", PF_ROLE_WORK, (int64_t)(light->probes.count * light->emitters.count),
+               sizeof(uint64_t), 0);
+    arrays[PF_ARRAY_SEGMENTS] = LIST_TABLE("segments", light->segments);
+    arrays[PF_ARRAY_COLUMNS] = LIST_TABLE("columns", light->columns);
+    arrays[PF_ARRAY_LAYERS] = LIST_TABLE("layers", light->layers);
+    arrays[PF_ARRAY_LIGHT_SCRATCH] =
+        filled("light scratch", PF_ROLE_WORK, 1, pf_light_scratch_bytes(light), UNWRITTEN);
+    for (int l = 0; l < plan->spec->levels && plan->spec->has_fluence; l++) {
+        pf_level_plan *level = &plan->levels[l];
+        level->arrays[PF_ARRAY_FLUENCE_RATE] =
+            per_cell(level, "fluence rate", PF_ROLE_STATE, 1, sizeof(float), 0);
+        level->arrays[PF_ARRAY_SHADE] =
+            per_cell(level, "shade", PF_ROLE_WORK, pf_shade_components(light), sizeof(float), 0);
+    }
+}
+
 static uint64_t total_bytes(const pf_array *arrays, int count)
 {
     uint64_t bytes = 0;
@@ -174,6 +204,8 @@ void pf_plan_list_arrays(pf_plan *plan)
 {
     list_shared_arrays(plan);
     list_stations(plan);
+    if (plan->light.sources.count > 0)
+        list_light_arrays(plan);
     plan->info.device_bytes = total_bytes(plan->arrays, PF_SHARED_ARRAY_COUNT);
     plan->info.checkpoint_bytes = saved_bytes(plan->arrays, PF_SHARED_ARRAY_COUNT);
     for (int l = 0; l < plan->spec->levels; l++) {

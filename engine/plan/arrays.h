@@ -35,7 +35,8 @@ typedef struct {
     int components;
     size_t value_size; /* of a float or a double; may be 0 if the array is not per cell */
 
-    uint64_t signature; /* changes with what the values mean; a file's array with another is not used */
+    uint64_t
+        signature; /* changes with what the values mean; a file's array with another is not used */
 } pf_array;
 
 /* Whether a checkpoint holds the array. */
@@ -80,6 +81,7 @@ typedef enum {
     PF_ARRAY_COVERS,
     PF_ARRAY_GAUGES,
     PF_ARRAY_FLUENCE_RATE,
+    PF_ARRAY_SHADE,
     PF_ARRAY_STATISTICS, /* one for each averaged field */
     PF_LEVEL_ARRAY_COUNT = PF_ARRAY_STATISTICS + PF_MAX_AVERAGED_FIELDS
 } pf_level_array;
@@ -96,6 +98,19 @@ typedef enum {
     PF_ARRAY_FEEDS,
     PF_ARRAY_STATIONS,
     PF_ARRAY_FLUX_SUMS,
+    PF_ARRAY_SCENE,
+    PF_ARRAY_OPTICAL_SOLIDS,
+    PF_ARRAY_ABSORBERS,
+    PF_ARRAY_DIRECTORY,
+    PF_ARRAY_SOURCES,
+    PF_ARRAY_EMITTERS,
+    PF_ARRAY_SCREENS,
+    PF_ARRAY_METERS,
+    PF_ARRAY_METER_DEPTHS,
+    PF_ARRAY_SEGMENTS,
+    PF_ARRAY_COLUMNS,
+    PF_ARRAY_LAYERS,
+    PF_ARRAY_LIGHT_SCRATCH,
     PF_SHARED_ARRAY_COUNT
 } pf_shared_array;
 

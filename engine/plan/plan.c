@@ -140,6 +140,7 @@ static pf_status build(pf_plan *plan, const pf_case *description)
     PF_TRY(pf_plan_review_bodies(plan));
     PF_TRY(pf_plan_review_faces(plan));
     PF_TRY(pf_plan_place_probes(plan));
+    PF_TRY(pf_plan_light(plan));
     PF_TRY(pf_plan_list_fields(plan));
     PF_TRY(pf_plan_list_frames(plan));
     pf_plan_list_arrays(plan);
@@ -191,6 +192,7 @@ void pf_plan_destroy(pf_plan *plan)
     free_remarks(&plan->notes);
     pf_schedule_free(&plan->schedule);
     pf_plan_free_species(plan);
+    pf_light_plan_free(&plan->light);
     pf_field_table_free(&plan->fields);
     pf_free(plan->frames);
     pf_free(plan->channels);

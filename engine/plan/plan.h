@@ -5,6 +5,7 @@
 #include "boundaries/tables.h"
 #include "engine/case/spec.h"
 #include "engine/fields/table.h"
+#include "engine/light/plan.h"
 #include "engine/plan/arrays.h"
 #include "engine/plan/schedule.h"
 #include "engine/species/plan.h"
@@ -40,6 +41,7 @@ struct pf_plan {
     int64_t sample_rows;
     double closed_volume; /* as in pf_tally_arguments */
     pf_array arrays[PF_SHARED_ARRAY_COUNT];
+    pf_light_plan light;
     pf_schedule schedule;
     pf_species_plan species;
     pf_field_table fields;

@@ -88,6 +88,9 @@ static pf_status write_step(writer *out, pf_stages *stages)
         PF_TRY(add(out, PF_KERNEL_PROBE, l, 0, plan->levels[l].probe_points.count));
         PF_TRY(add(out, PF_KERNEL_GAUGE, l, 0, plan->levels[l].species.gauges.count));
     }
+    if (pf_fluence_interval(plan) == 1)
+        PF_TRY(pf_schedule_fluence(plan, out->carried, stages));
+    PF_TRY(pf_schedule_meters(plan, out->carried, stages));
     return add(out, PF_KERNEL_TALLY, 0, 0, (size_t)plan->channel_count);
 }
 
@@ -102,7 +105,7 @@ static pf_status write_start(writer *out, pf_schedule *schedule)
     }
     for (size_t k = 0; k < schedule->priming.count; k++)
         schedule->priming.items[k].for_species = true;
-    return PF_OK;
+    return pf_schedule_shade(out->plan, &schedule->seeding);
 }
 
 static pf_status average_level(writer *out, int level)
@@ -125,12 +128,15 @@ static pf_status write_schedule(writer *out, pf_schedule *schedule)
 {
     const pf_plan *plan = out->plan;
     PF_TRY(write_start(out, schedule));
+    if (pf_fluence_interval(plan) > 1)
+        schedule->rhythms[PF_INTERLUDE_LIGHT].every = pf_fluence_interval(plan);
     schedule->rhythms[PF_INTERLUDE_AVERAGE] =
         (pf_rhythm){plan->info.average_from, plan->info.average_every};
     for (int p = 0; p < PF_PHASE_COUNT; p++) {
         pf_phase *phase = &schedule->phases[p];
         memcpy(phase->state, out->state, sizeof out->state);
         phase->carried = out->carried;
+        PF_TRY(pf_schedule_fluence(plan, out->carried, &phase->interludes[PF_INTERLUDE_LIGHT]));
         out->stages = &phase->interludes[PF_INTERLUDE_AVERAGE];
         for (int l = 0; l < plan->spec->levels; l++)
             PF_TRY(average_level(out, l));

@@ -14,6 +14,7 @@ typedef struct {
     int substep;      /* the level's steps, of flow or of species, since the level-0 step began */
     int64_t items;    /* of a list, or blocks; never 0 */
     int field;        /* of the average kernel: the index of the mean among the plan's fields */
+    int sweep;        /* of its kernels: the index among the plan's sweeps */
     bool on_request;  /* outside the schedule, where a kernel of fields runs after a fault too */
     bool for_species; /* the flow kernel fills the velocity that the species stage reads */
 } pf_stage;
@@ -27,7 +28,7 @@ typedef PF_LIST(pf_stage) pf_stages;
 
 /* An interlude is stages that follow only some level-0 steps, and cost nothing on the others.
  * Those that are due together run in this order. After a fault they must change nothing. */
-typedef enum { PF_INTERLUDE_AVERAGE, PF_INTERLUDE_COUNT } pf_interlude;
+typedef enum { PF_INTERLUDE_LIGHT, PF_INTERLUDE_AVERAGE, PF_INTERLUDE_COUNT } pf_interlude;
 
 /* After each step from `from` on whose number is a multiple of `every`; never if that is 0. */
 typedef struct {

@@ -1,10 +1,13 @@
 /* Starts a simulation: from the case's flow, from the caller's populations, or from a file's. */
+#include "engine/light/light.h"
 #include "engine/simulation/populations.h"
 #include "runtime/base/modes.h"
 
 static pf_status run_if_any(pf_simulation *simulation, const pf_program *program)
 {
-    return program ? pf_simulation_check(simulation, pf_queue_replay(simulation->resources.queue, program)) : PF_OK;
+    return program ? pf_simulation_check(simulation,
+                                         pf_queue_replay(simulation->resources.queue, program))
+                   : PF_OK;
 }
 
 /* The old flow is gone from here on, whatever happens next. */
@@ -28,16 +31,19 @@ static pf_status set_counters(const pf_simulation *simulation, int64_t steps)
         resources->channels[k] = plan->channels[k];
         resources->channels[k].steps = steps;
     }
-    PF_TRY(pf_queue_upload(resources->queue, resources->shared[PF_ARRAY_CLOCK], resources->clock, sizeof resources->clock->steps));
+    PF_TRY(pf_queue_upload(resources->queue, resources->shared[PF_ARRAY_CLOCK], resources->clock,
+                           sizeof resources->clock->steps));
     PF_TRY(pf_queue_upload(resources->queue, resources->shared[PF_ARRAY_CHANNELS],
                            resources->channels, plan->arrays[PF_ARRAY_CHANNELS].bytes));
     return pf_queue_wait(resources->queue);
 }
 
-static pf_status finish(pf_simulation *simulation)
+static pf_status finish(pf_simulation *simulation, pf_start_kind kind)
 {
     const pf_resources *resources = &simulation->resources;
     PF_TRY(run_if_any(simulation, resources->priming));
+    if (kind == PF_START_ANEW)
+        PF_TRY_DEVICE(simulation, pf_light_refresh(simulation));
     PF_TRY_DEVICE(simulation,
                   pf_queue_download(resources->queue, resources->clock,
                                     resources->shared[PF_ARRAY_CLOCK], sizeof(pf_clock)));
@@ -66,7 +72,7 @@ static pf_status start_from_case(pf_simulation *simulation, const void *unused)
         if (stage.items > 0)
             PF_TRY_DEVICE(simulation, pf_queue_launch(simulation->resources.queue, &launch));
     }
-    return finish(simulation);
+    return finish(simulation, PF_START_ANEW);
 }
 
 pf_status pf_simulation_initialize(pf_simulation *simulation)
@@ -77,6 +83,7 @@ pf_status pf_simulation_initialize(pf_simulation *simulation)
 }
 
 typedef struct {
+    pf_start_kind kind;
     int64_t steps;
     pf_device_work *load;
     const void *argument;
@@ -90,18 +97,18 @@ static pf_status start_loaded(pf_simulation *simulation, const void *argument)
     if (status == PF_OK && job->steps > 0)
         status = pf_simulation_check(simulation, set_counters(simulation, job->steps));
     if (status == PF_OK)
-        return finish(simulation);
+        return finish(simulation, job->kind);
     /* The steps go with the old flow. A failed simulation alone keeps its count. */
     if (simulation->state == PF_STATE_CREATED)
         simulation->steps = 0;
     return status;
 }
 
-pf_status pf_simulation_start(pf_simulation *simulation, int64_t steps, pf_device_work *load,
-                              const void *argument)
+pf_status pf_simulation_start(pf_simulation *simulation, pf_start_kind kind, int64_t steps,
+                              pf_device_work *load, const void *argument)
 {
     PF_TRY(pf_simulation_require(simulation, PF_WHEN_OPEN));
-    return pf_simulation_work(simulation, start_loaded, &(loading){steps, load, argument});
+    return pf_simulation_work(simulation, start_loaded, &(loading){kind, steps, load, argument});
 }
 
 static pf_status load_populations(pf_simulation *simulation, const void *argument)
@@ -119,5 +126,5 @@ pf_status pf_simulation_initialize_populations(pf_simulation *simulation,
     const pf_status checked = pf_populations_check_state(simulation->plan, given);
     pf_modes_leave(&caller);
     PF_TRY(checked);
-    return pf_simulation_start(simulation, 0, load_populations, &given);
+    return pf_simulation_start(simulation, PF_START_ANEW, 0, load_populations, &given);
 }

@@ -1,5 +1,5 @@
 /* Binds a stage of the schedule to the device's addresses. */
-#include "engine/simulation/binding.h"
+#include "engine/light/light.h"
 
 #include "kernels_src/fields/arguments.h"
 
@@ -205,7 +205,10 @@ static void bind_arguments(const pf_binding *at, pf_launch *launch)
     case PF_KERNEL_FLOW:
     case PF_KERNEL_VORTICITY: PF_BIND(derive); break;
     case PF_KERNEL_AVERAGE: PF_BIND(average); break;
-    default: pf_bind_species(at, launch); break;
+    default:
+        pf_bind_species(at, launch);
+        pf_bind_light(at, launch);
+        break;
     }
 }
 

@@ -1,6 +1,7 @@
 /* The states of a simulation, and the calls that begin and end one. */
 #include "engine/simulation/simulation.h"
 
+#include "engine/light/light.h"
 #include "kernels_src/sources.h"
 #include "runtime/base/modes.h"
 
@@ -88,6 +89,7 @@ static pf_status open_simulation(pf_simulation *simulation)
     PF_TRY(PF_NEW(simulation->readings.mean, plan->channel_count));
     PF_TRY(PF_NEW(simulation->surfaces, plan->surface_count));
     memcpy(simulation->surfaces, plan->surfaces, plan->arrays[PF_ARRAY_SURFACES].bytes);
+    PF_TRY(pf_powers_create(&simulation->powers, plan));
     (void)pthread_once(&sources_once, list_sources);
     PF_TRY(pf_queue_open(&simulation->resources.queue, simulation->device, &sources));
     return pf_simulation_work(simulation, acquire, NULL);
@@ -134,6 +136,7 @@ void pf_simulation_destroy(pf_simulation *simulation)
         pf_queue_abandon(simulation->resources.queue);
     pf_free(simulation->staging.items);
     pf_free(simulation->surfaces);
+    pf_powers_free(&simulation->powers);
     pf_free(simulation->readings.samples.items);
     pf_free(simulation->readings.mean);
     pf_free(simulation->readings.last);

@@ -28,6 +28,26 @@ pf_status pf_find_body(const pf_plan *plan, const char *name, int *index)
     return find(plan, pf_plan_body_name, "body", name, index);
 }
 
+static const char *source_name(const pf_plan *plan, int index)
+{
+    return pf_plan_source(plan, index) ? pf_plan_source(plan, index)->name : NULL;
+}
+
+pf_status pf_find_source(const pf_plan *plan, const char *name, int *index)
+{
+    return find(plan, source_name, "source", name, index);
+}
+
+static const char *detector_name(const pf_plan *plan, int index)
+{
+    return pf_plan_detector(plan, index) ? pf_plan_detector(plan, index)->name : NULL;
+}
+
+pf_status pf_find_detector(const pf_plan *plan, const char *name, int *index)
+{
+    return find(plan, detector_name, "detector", name, index);
+}
+
 pf_status pf_find_probe(const pf_plan *plan, const char *name, int *index)
 {
     return find(plan, pf_plan_probe_name, "probe", name, index);
@@ -60,6 +80,10 @@ pf_status pf_find_quantity(const pf_plan *plan, const char *place, const char *n
         pf_guess_offer(&guess, quantity->name);
     }
     if (guess.all.text[0] == '\0')
-        return PF_FAIL(PF_ERROR_ARGUMENT, "nothing of species or light is measured at %s; name a probe or an outlet of a case that has them", pf_quoted(place).text);
-    return PF_FAIL(PF_ERROR_ARGUMENT, "%s has no quantity %s; %s", pf_quoted(place).text, pf_quoted(name).text, pf_guess_advice(&guess).text);
+        return PF_FAIL(PF_ERROR_ARGUMENT,
+                       "nothing of species or light is measured at %s; name a probe or an outlet "
+                       "of a case that has them",
+                       pf_quoted(place).text);
+    return PF_FAIL(PF_ERROR_ARGUMENT, "%s has no quantity %s; %s", pf_quoted(place).text,
+                   pf_quoted(name).text, pf_guess_advice(&guess).text);
 }

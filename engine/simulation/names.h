@@ -6,6 +6,8 @@
 
 pf_status pf_find_body(const pf_plan *plan, const char *name, int *index);
 pf_status pf_find_probe(const pf_plan *plan, const char *name, int *index);
+pf_status pf_find_source(const pf_plan *plan, const char *name, int *index);
+pf_status pf_find_detector(const pf_plan *plan, const char *name, int *index);
 pf_status pf_find_species(const pf_plan *plan, const char *name, int *index);
 pf_status pf_find_outlet(const pf_plan *plan, const char *name, int *index);
 pf_status pf_find_quantity(const pf_plan *plan, const char *place, const char *name, int *index);

@@ -1,5 +1,5 @@
 /* Gives a plan its kernels, arrays and programs on a device. */
-#include "engine/simulation/simulation.h"
+#include "engine/light/light.h"
 
 enum { BATCH_LAUNCHES = 256 };
 
@@ -119,6 +119,7 @@ pf_status pf_resources_acquire(pf_resources *resources, const pf_plan *plan)
                                resources->levels[l]));
     PF_TRY(allocate_arrays(queue, plan->arrays, PF_SHARED_ARRAY_COUNT, resources->shared));
     PF_TRY(allocate_copies(resources, plan));
+    PF_TRY(pf_light_load_kernels(resources, plan));
     PF_TRY(record_programs(resources, plan));
     return pf_queue_wait(queue);
 }

@@ -13,7 +13,7 @@ typedef struct {
     const pf_kernel *kernels[PF_MAX_LEVELS][PF_KERNEL_COUNT];
     const pf_program *phases[PF_PHASE_COUNT];
     const pf_program *interludes[PF_PHASE_COUNT][PF_INTERLUDE_COUNT]; /* NULL if empty */
-    const pf_program *seeding; /* these two likewise */
+    const pf_program *seeding;                                        /* these two likewise */
     const pf_program *priming;
     const pf_program *batch; /* whole cycles of phases, so that small cases need few replays */
     int64_t batch_steps;
@@ -33,6 +33,13 @@ typedef struct {
     int64_t first_sample_step;
 } pf_readings;
 
+/* One item for each source of light. */
+typedef struct {
+    double *wanted;     /* the controls */
+    pf_source *sources; /* the plan's, with the powers behind the present fluence rate */
+    bool needs_upload;
+} pf_powers;
+
 struct pf_simulation {
     pf_plan *plan;
     pf_device *device;
@@ -46,6 +53,7 @@ struct pf_simulation {
     pf_readings readings;
     pf_surface *surfaces; /* the plan's, with the controls */
     bool controls_changed;
+    pf_powers powers;
 
     /* For transfers. It outlives a failed one, which the device may not have given up yet. */
     PF_LIST(unsigned char) staging;
@@ -81,10 +89,13 @@ void *pf_simulation_address(const pf_simulation *simulation, int level, int arra
 
 /* ---- initialize.c ---- */
 
+/* An exact start keeps the fluence rate that it loads, which may lag the concentrations. */
+typedef enum { PF_START_ANEW, PF_START_EXACTLY } pf_start_kind;
+
 /* Resets the simulation, has `load` upload its state, and makes it ready at a step. After a failure
  * it is created or failed. */
-pf_status pf_simulation_start(pf_simulation *simulation, int64_t steps, pf_device_work *load,
-                              const void *argument);
+pf_status pf_simulation_start(pf_simulation *simulation, pf_start_kind kind, int64_t steps,
+                              pf_device_work *load, const void *argument);
 
 /* ---- resources.c ---- */
 

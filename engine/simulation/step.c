@@ -1,5 +1,5 @@
 /* Advances a simulation: all work is enqueued, and the device is waited for once. */
-#include "engine/simulation/simulation.h"
+#include "engine/light/light.h"
 
 static int64_t samples_until(const pf_plan *plan, int64_t step)
 {
@@ -85,6 +85,7 @@ static pf_status run_until(pf_simulation *simulation, int64_t end)
         PF_TRY(pf_queue_upload(resources->queue, resources->shared[PF_ARRAY_SURFACES],
                                simulation->surfaces, arrays[PF_ARRAY_SURFACES].bytes));
     simulation->controls_changed = false;
+    PF_TRY(pf_light_follow_powers(simulation));
     PF_TRY(pf_queue_fill(resources->queue, resources->shared[PF_ARRAY_TOTALS], 0,
                          arrays[PF_ARRAY_TOTALS].bytes / sizeof(uint32_t)));
     for (int64_t step = simulation->steps; step < end;)

@@ -1,4 +1,5 @@
 /* A species over the cells: its totals, and the caller's own values. */
+#include "engine/light/light.h"
 #include "engine/simulation/names.h"
 #include "engine/simulation/slabs.h"
 #include "engine/species/fluxes.h"
@@ -148,13 +149,15 @@ static pf_status write_arrays(pf_simulation *simulation, const void *argument)
                                    .context = &job};
         PF_TRY(pf_walk_slabs(simulation, &walk));
     }
-    return PF_OK;
+    PF_TRY_DEVICE(simulation, pf_light_refresh(simulation));
+    return pf_simulation_check(simulation, pf_queue_wait(simulation->resources.queue));
 }
 
 static pf_status check_values(const pf_plan *plan, const writing *job, size_t count)
 {
     if (count != (size_t)pf_box_cells(job->box))
-        return PF_FAIL(PF_ERROR_ARGUMENT, "the box has %lld cells, but count is %zu; give a value for each",
+        return PF_FAIL(PF_ERROR_ARGUMENT,
+                       "the box has %lld cells, but count is %zu; give a value for each",
                        (long long)pf_box_cells(job->box), count);
     for (int64_t i = 0; i < (int64_t)count; i++) {
         if (job->values[i] >= 0 && job->values[i] <= PF_MOST_CONCENTRATION)

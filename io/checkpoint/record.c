@@ -78,6 +78,21 @@ static pf_status add_controls(pf_checkpoint_record *record, const pf_simulation 
     return PF_OK;
 }
 
+/* Each source's control, and the power behind the fluence rate, which follows at the next step. */
+static pf_status add_powers(pf_checkpoint_record *record, const pf_simulation *simulation)
+{
+    const size_t count = simulation->plan->light.sources.count;
+    double(*powers)[2] = NULL;
+    if (count > 0)
+        PF_TRY(pf_checkpoint_record_add(record, "/powers", PF_HDF5_ARRAY(PF_HDF5_DOUBLE, count, 2),
+                                        NULL, (void *)&powers));
+    for (size_t k = 0; k < count; k++) {
+        powers[k][0] = simulation->powers.wanted[k];
+        powers[k][1] = simulation->powers.sources[k].power;
+    }
+    return PF_OK;
+}
+
 static pf_status add_readings(pf_checkpoint_record *record, const pf_simulation *simulation)
 {
     const pf_readings *readings = &simulation->readings;
@@ -136,5 +151,6 @@ pf_status pf_checkpoint_record_take(pf_checkpoint_record *record, const pf_simul
     PF_TRY(pf_format(&record->path, "%s", path));
     PF_TRY(add_description(record, simulation));
     PF_TRY(add_controls(record, simulation));
+    PF_TRY(add_powers(record, simulation));
     return add_readings(record, simulation);
 }

@@ -362,7 +362,8 @@ static pf_status remap(remapping *job, pf_checkpoint *checkpoint, pf_simulation 
     for (int l = 0; l < checkpoint->info.levels; l++)
         pf_fill_level_record(checkpoint->spec, l, &job->records[l]);
     job->has_same_cells = may_have_same_cells(job);
-    return pf_simulation_start(simulation, (int64_t)steps, carry_state, (const void *)&job);
+    return pf_simulation_start(simulation, PF_START_ANEW, (int64_t)steps, carry_state,
+                               (const void *)&job);
 }
 
 pf_status pf_checkpoint_remap(pf_checkpoint *checkpoint, pf_simulation *simulation,

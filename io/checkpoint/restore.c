@@ -35,6 +35,12 @@ static const double *controls_of(const pf_checkpoint *checkpoint, const pf_plan 
                                  surfaces * PF_CONTROLS_PER_SURFACE * sizeof(double));
 }
 
+static const double *powers_of(const pf_checkpoint *checkpoint, const pf_plan *plan)
+{
+    return pf_checkpoint_dataset(checkpoint, "/powers",
+                                 plan->light.sources.count * sizeof(double[2]));
+}
+
 static pf_status match_layout(const pf_checkpoint *checkpoint, const pf_plan *plan)
 {
     for (int l = 0; l < plan->info.levels; l++)
@@ -44,6 +50,8 @@ static pf_status match_layout(const pf_checkpoint *checkpoint, const pf_plan *pl
         if (saved.array->role != PF_ROLE_STATISTIC &&
             !pf_checkpoint_entry_for(checkpoint, saved.level, saved.array))
             return refuse_layout(checkpoint, "arrays");
+    if (plan->light.sources.count > 0 && !powers_of(checkpoint, plan))
+        return refuse_layout(checkpoint, "sources");
     return controls_of(checkpoint, plan) ? PF_OK : refuse_layout(checkpoint, "controls");
 }
 
@@ -164,6 +172,15 @@ static void load_controls(pf_simulation *simulation, const double *controls)
     simulation->controls_changed = true;
 }
 
+static void load_powers(pf_simulation *simulation, const double *powers)
+{
+    for (size_t k = 0; k < simulation->plan->light.sources.count; k++) {
+        simulation->powers.wanted[k] = powers[2 * k];
+        simulation->powers.sources[k].power = powers[2 * k + 1];
+        simulation->powers.needs_upload = true;
+    }
+}
+
 static void load_readings(pf_simulation *simulation, const pf_checkpoint *checkpoint)
 {
     const size_t size = (size_t)simulation->plan->channel_count * sizeof(double);
@@ -184,8 +201,10 @@ pf_status pf_checkpoint_restore(pf_checkpoint *checkpoint, pf_simulation *simula
     PF_TRY(pf_simulation_require(simulation, PF_WHEN_OPEN));
     PF_TRY(match(checkpoint, simulation->plan, &has_same_probes));
     PF_TRY(pf_checkpoint_verify(checkpoint));
-    PF_TRY(pf_simulation_start(simulation, checkpoint->info.steps, load_arrays, checkpoint));
+    PF_TRY(pf_simulation_start(simulation, PF_START_EXACTLY, checkpoint->info.steps, load_arrays,
+                               checkpoint));
     load_controls(simulation, controls_of(checkpoint, simulation->plan));
+    load_powers(simulation, powers_of(checkpoint, simulation->plan));
     if (has_same_probes)
         load_readings(simulation, checkpoint);
     return PF_OK;

@@ -17,6 +17,9 @@ static const pf_key body_keys[] = {
     PF_VELOCITY_KEY,
     {"spin", PF_VALUE_VECTOR, &pf_number_item, "2.5 in 2D, or [0, 0, 2.5] in 3D",
      .takes_scalar = true},
+    {"transparent", PF_VALUE_BOOLEAN, .example = "true"},
+    {"absorption", PF_VALUE_NOT_NEGATIVE, .example = "0.5"},
+    {"transmittance", PF_VALUE_POSITIVE, .example = "0.9"},
     {"file", .type = PF_VALUE_UNSUPPORTED},
     {"chord", .type = PF_VALUE_UNSUPPORTED},
     {"angle", .type = PF_VALUE_UNSUPPORTED},
@@ -105,12 +108,27 @@ static pf_status read_spin(const pf_spec *spec, const pf_node *item, double spin
     return PF_OK;
 }
 
+static pf_status read_material(const pf_spec *spec, const pf_node *item, pf_body_spec *body)
+{
+    body->transparent = pf_node_number(item, "transparent", 0) != 0;
+    body->transmittance = pf_node_number(item, "transmittance", 1);
+    const pf_node *transmittance = pf_node_find(item, "transmittance");
+    const pf_node *given = transmittance ? transmittance : pf_node_find(item, "absorption");
+    if (given && !body->transparent)
+        return PF_REFUSE(given, "the body is opaque; add transparent: true, or remove this key");
+    if (body->transmittance > 1)
+        return PF_REFUSE(transmittance, "%g is more than all of the light; give a fraction up to 1",
+                         body->transmittance);
+    return pf_read_absorption(spec, item, &body->absorption);
+}
+
 static pf_status read_body(const pf_spec *spec, const pf_node *item, pf_body_spec *body)
 {
     PF_TRY(pf_read_name(item, "body", &body->name));
     PF_TRY(read_shape(spec, item, body));
     PF_TRY(read_geometry(spec, item, body));
     PF_TRY(read_spin(spec, item, body->spin));
+    PF_TRY(read_material(spec, item, body));
     PF_TRY(pf_read_velocity(spec, item, body->velocity));
     body->has_velocity = pf_node_find(item, "velocity") != NULL;
     body->invert = pf_node_number(item, "invert", 0) != 0;

@@ -1,0 +1,100 @@
+/* Where the light ends up, from rays that run forward. */
+#include "engine/light/light.h"
+
+#include "engine/simulation/names.h"
+
+#include <sys/param.h>
+
+enum { MOST_BEAM_RAYS = 1 << 22, LEAST_LAMP_RAYS = 1 << 15, MOST_LAMP_RAYS = 1 << 20 };
+
+typedef struct {
+    int first, end; /* of the sources */
+    pf_light_budget *budget;
+} request;
+
+/* Adds the rays of `arguments`, which carry `power` together. */
+static pf_status radiate(pf_simulation *simulation, pf_radiate_arguments arguments, double power,
+                         pf_light_budget *budget)
+{
+    pf_launch launch = {0};
+    arguments.count = MIN(arguments.rays, PF_RADIATE_ITEMS);
+    memcpy(launch.arguments, &arguments, sizeof arguments);
+    PF_TRY(pf_light_fetch(simulation, PF_KERNEL_RADIATE, &launch, arguments.count,
+                          (size_t)arguments.count * sizeof(pf_fates)));
+    const pf_fates *fates = (const void *)simulation->staging.items;
+    pf_fates sum = {0, 0, 0};
+    for (int64_t k = 0; k < arguments.count; k++) {
+        sum.absorbed += fates[k].absorbed;
+        sum.escaped += fates[k].escaped;
+        sum.blocked += fates[k].blocked;
+    }
+    budget->emitted += power;
+    budget->absorbed += power * (sum.absorbed / (double)arguments.rays);
+    budget->escaped += power * (sum.escaped / (double)arguments.rays);
+    budget->blocked += power * (sum.blocked / (double)arguments.rays);
+    return PF_OK;
+}
+
+/* A ray enters by each cell that the face would have on the finest level, within a limit. */
+static pf_status radiate_face(pf_simulation *simulation, pf_radiate_arguments arguments,
+                              double irradiance, pf_light_budget *budget)
+{
+    const pf_spec *spec = simulation->plan->spec;
+    const int sides = spec->dimensions - 1;
+    const int64_t cells =
+        spec->cells[0] * spec->cells[1] * spec->cells[2] / spec->cells[arguments.axis];
+    int level = 0;
+    while (level + 1 < spec->levels && cells << sides * (level + 1) <= MOST_BEAM_RAYS)
+        level++;
+    arguments.rays = cells << sides * level;
+    arguments.columns = spec->cells[arguments.axis == 0 ? 1 : 0] << level;
+    arguments.spacing = pf_level_scale(level);
+    const double area = (double)cells * spec->cell * (sides == 2 ? spec->cell : 1);
+    return radiate(simulation, arguments, irradiance * area, budget);
+}
+
+static pf_status add_source(pf_simulation *simulation, int index, pf_light_budget *budget)
+{
+    const pf_plan *plan = simulation->plan;
+    const pf_source *source = &plan->light.sources.items[index];
+    const double power = simulation->powers.wanted[index];
+    void *const *shared = simulation->resources.shared;
+    pf_radiate_arguments arguments = {
+        .optics = pf_present_optics(simulation),
+        .source = (const pf_source *)shared[PF_ARRAY_SOURCES] + index,
+        .fates = shared[PF_ARRAY_LIGHT_SCRATCH],
+        .rays = MIN(MAX(plan->info.live_cells, LEAST_LAMP_RAYS), MOST_LAMP_RAYS)};
+    if (source->kind != PF_LIGHT_BEAM)
+        return radiate(simulation, arguments, power, budget);
+    for (; arguments.axis < 3; arguments.axis++) {
+        const double cosine = fabs(source->axis.at[arguments.axis]);
+        if (cosine > 0)
+            PF_TRY(radiate_face(simulation, arguments, power * cosine, budget));
+    }
+    return PF_OK;
+}
+
+static pf_status budget_work(pf_simulation *simulation, const void *argument)
+{
+    const request *asked = argument;
+    for (int k = asked->first; k < asked->end; k++)
+        PF_TRY(add_source(simulation, k, asked->budget));
+    return PF_OK;
+}
+
+pf_status pf_simulation_light_budget(pf_simulation *simulation, const char *source,
+                                     pf_light_budget *budget)
+{
+    PF_REQUIRE(simulation);
+    PF_REQUIRE(budget);
+    pf_light_budget sum = {0, 0, 0, 0};
+    request asked = {0, simulation->plan->spec->light.source_count, &sum};
+    if (source) {
+        PF_TRY(pf_find_source(simulation->plan, source, &asked.first));
+        asked.end = asked.first + 1;
+    }
+    PF_TRY(pf_simulation_require(simulation, PF_WHEN_STARTED));
+    PF_TRY(pf_simulation_work(simulation, budget_work, &asked));
+    *budget = sum;
+    return PF_OK;
+}

@@ -1,0 +1,123 @@
+/* The optical depth along a ray: a fixed part from the exact geometry, and the species' part. */
+#ifndef PF_KERNELS_LIGHT_DEPTH_H
+#define PF_KERNELS_LIGHT_DEPTH_H
+
+#include "kernels_src/light/ray.h"
+
+/* A shorter stretch only grazes a body, as where a ray starts on its surface. */
+#define PF_LIGHT_GRAZE 1e-6
+
+typedef struct {
+    double at;   /* infinite if there is none */
+    bool leaves; /* whether the ray is inside until there */
+} pf_surface_crossing;
+
+/* The next crossing of a solid's surface after t. Rays know shapes through this function alone. */
+PF_INLINE pf_surface_crossing pf_next_crossing(const pf_optical_solid *solid, const pf_ray *ray,
+                                               double t)
+{
+    const pf_interval inside = pf_shape_interval(&solid->shape, ray->origin, ray->direction);
+    pf_surface_crossing crossing = {PF_INFINITY, false};
+    if (inside.enter < inside.leave && inside.leave > t) {
+        crossing.leaves = inside.enter <= t;
+        crossing.at = crossing.leaves ? inside.leave : inside.enter;
+    }
+    return crossing;
+}
+
+/* The solid that holds the ray from t on, or −1 for the fluid. Lowers *end to where that may
+ * change. */
+PF_INLINE int pf_holder_from(const pf_optics *optics, const pf_ray *ray, double t, double *end)
+{
+    PF_ROLLED
+    for (int k = optics->scene->solid_count - 1; k >= 0; k--) {
+        const pf_surface_crossing crossing = pf_next_crossing(optics->solids + k, ray, t);
+        *end = pf_lesser(crossing.at, *end);
+        if (crossing.leaves)
+            return optics->solids[k].invert ? -1 : k;
+    }
+    return optics->scene->background;
+}
+
+typedef struct {
+    double depth; /* up to `end` */
+    double end;
+    int blocker; /* the opaque body that ends the ray, or −1 */
+} pf_passage;
+
+/* Through the clear fluid and the bodies, as far as the first opaque one. */
+PF_INLINE pf_passage pf_pass_bodies(const pf_optics *optics, const pf_ray *ray)
+{
+    const pf_scene *scene = optics->scene;
+    const pf_interval span = pf_ray_clip(ray, scene->low, scene->high);
+    pf_passage passage = {0, span.enter, -1};
+    int body_before = -1;
+    while (passage.end < span.leave) {
+        double end = span.leave;
+        const int holder = pf_holder_from(optics, ray, passage.end, &end);
+        const double length = end - passage.end;
+        if (holder < 0) {
+            passage.depth = fma(scene->absorption, length, passage.depth);
+            body_before = length < PF_LIGHT_GRAZE ? body_before : -1;
+        } else if (length >= PF_LIGHT_GRAZE) {
+            const pf_optical_solid *solid = optics->solids + holder;
+            if (!pf_is_finite(solid->absorption)) {
+                passage.blocker = solid->body;
+                break;
+            }
+            passage.depth = fma(solid->absorption, length, passage.depth) +
+                            (solid->body == body_before ? 0 : solid->passage);
+            body_before = solid->body;
+        }
+        passage.end = end;
+    }
+    return passage;
+}
+
+/* Infinite if the ray meets an opaque body. */
+PF_INLINE double pf_fixed_depth(const pf_optics *optics, const pf_ray *ray)
+{
+    const pf_passage passage = pf_pass_bodies(optics, ray);
+    return passage.blocker < 0 ? passage.depth : PF_INFINITY;
+}
+
+/* The sum of value × chord over a level's cells. Blocks are `stride` values apart. */
+PF_INLINE double pf_march(pf_walk walk, const pf_grid *shared_grid, const pf_listing *directory,
+                          const float *values, int32_t stride)
+{
+    const pf_grid grid = *shared_grid;
+    double sum = 0;
+    do {
+        const pf_listing listing = directory[pf_grid_position(&grid, walk.place)];
+        const uint32_t cell = (pf_grid_key(&grid, walk.place) - listing.corner) / 2;
+        const float value = listing.block < 0 ? 0 : values[(int64_t)listing.block * stride + cell];
+        sum = fma((double)value, pf_walk_on(&walk), sum);
+    } while (pf_walk_goes_on(&walk));
+    return sum;
+}
+
+/* The live cells of all levels tile the fluid and the others hold zero, so the levels just add. */
+PF_INLINE double pf_species_depth(const pf_optics *optics, const pf_ray *ray)
+{
+    const pf_scene *scene = optics->scene;
+    double depth = 0;
+    PF_ROLLED
+    for (int k = 0; k < scene->absorber_count; k++) {
+        PF_ROLLED
+        for (int level = 0; level < scene->levels; level++) {
+            const pf_grid *grid = scene->grids + level;
+            const pf_interval span = pf_ray_clip(ray, grid->low, grid->high);
+            if (!(span.enter < span.leave) || !optics->carried[level])
+                continue;
+            const pf_absorber *absorber = optics->absorbers + k;
+            const double amount =
+                pf_march(pf_walk_begin(ray, grid, span), grid, optics->directory + grid->directory,
+                         optics->carried[level] + absorber->component * grid->block_cells,
+                         scene->components * grid->block_cells);
+            depth = fma(absorber->absorption, amount, depth);
+        }
+    }
+    return pf_greater(depth, 0);
+}
+
+#endif
