@@ -8,13 +8,13 @@
 
 #define DETECTORS_FOLDER "detectors"
 
-/* The steps from `step` to the next record at an interval; INT64_MAX if there is none. */
-int64_t detectors_steps_ahead(const pf_plan *plan, int64_t step);
-
 /* Records the detectors that are due. All are at a run's first step and at its last. */
 int detectors_write(const char *folder, pf_simulation *simulation, bool is_first);
 
 /* The summary's `light`, which the caller releases; it stays NULL for a case without a source. */
 int light_describe(pf_simulation *simulation, json_t **light);
+
+/* Prints it as a table. Accepts NULL. */
+void light_print(json_t *light);
 
 #endif

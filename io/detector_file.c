@@ -22,8 +22,9 @@ typedef struct {
     char magic[sizeof MAGIC];
     int32_t pixels[2];
     uint64_t outputs; /* a bit for each */
-    uint64_t room;    /* for records */
-    uint64_t start;   /* of the datasets */
+    double center[3], axes[2][3], size[2];
+    uint64_t room;  /* for records */
+    uint64_t start; /* of the datasets */
 } header;
 
 /* A file that is open for reading, or has a descriptor of −1 and no room. */
@@ -37,6 +38,9 @@ static header header_of(const pf_detector_info *detector)
 {
     header head = {.pixels = {detector->pixels[0], detector->pixels[1]}};
     memcpy(head.magic, MAGIC, sizeof MAGIC);
+    memcpy(head.center, detector->center, sizeof head.center);
+    memcpy(head.axes, detector->axes, sizeof head.axes);
+    memcpy(head.size, detector->size, sizeof head.size);
     for (int k = 0; k < PF_DETECTOR_OUTPUTS; k++)
         head.outputs |= (uint64_t)detector->records[k] << k;
     return head;
@@ -96,10 +100,11 @@ static pf_status open_series(series *file, const pf_detector_info *detector)
         file->head = found;
         return PF_OK;
     }
-    return PF_FAIL(PF_ERROR_MISMATCH,
-                   "%s is not a whole series with the pixels and outputs of detector \"%s\"; move "
-                   "it away",
-                   file->path, detector->name);
+    return PF_FAIL(
+        PF_ERROR_MISMATCH,
+        "%s is not a whole series with the place, pixels and outputs of detector \"%s\"; move "
+        "it away",
+        file->path, detector->name);
 }
 
 static void close_series(const series *file)

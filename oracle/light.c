@@ -202,7 +202,7 @@ static double gauss_node(int index, int count, double *weight)
 static double least_distance(const target *cell, const oracle_source *source)
 {
     const oracle_light *light = cell->light;
-    const double size = cell->size > 0 ? cell->size : ldexp(1, 1 - light->levels);
+    const double size = cell->size > 0 ? cell->size : 1e-6;
     if (source->type == PF_SOURCE_LINE)
         return size * (light->dimensions == 3 ? 0.2836 : 0.1839);
     return size * (light->dimensions == 3 ? 0.3610 : 0.2836);

@@ -1,6 +1,7 @@
 #include "cli/results/folder.h"
 
 #include "cli/console.h"
+#include "cli/detectors.h"
 #include "cli/files.h"
 #include "cli/manifest/manifest.h"
 #include "cli/phrase.h"
@@ -18,8 +19,9 @@
 #define ARCHIVE_PREFIX "previous-"
 
 /* The checkpoints move first, so that a run that is killed meanwhile is not resumed by half. */
-const char *const result_names[] = {CHECKPOINTS_FOLDER, SUMMARY_FILE,  SERIES_FILE, REPORT_FILE,
-                                    FIELDS_FOLDER,      FRAMES_FOLDER, NULL};
+const char *const result_names[] = {CHECKPOINTS_FOLDER, SUMMARY_FILE,  SERIES_FILE,
+                                    REPORT_FILE,        FIELDS_FOLDER, FRAMES_FOLDER,
+                                    DETECTORS_FOLDER,   NULL};
 
 void results_default_folder(char folder[PATH_MAX], const char *case_path)
 {

@@ -74,6 +74,7 @@ static int run_case(const run_request *asked)
     series_release(&job.table);
     lock_release(&job.lock);
     json_decref(job.manifest);
+    json_decref(job.light);
     json_decref(job.origin);
     tally_release(&job.totals);
     columns_release(&job.columns);

@@ -3,6 +3,7 @@
 
 #include "cli/advice.h"
 #include "cli/console.h"
+#include "cli/detectors.h"
 #include "cli/document.h"
 #include "cli/manifest/manifest.h"
 #include "cli/report/report.h"
@@ -31,6 +32,7 @@ static int read_final_state(run_job *job)
     tally_set_final(&job->totals);
     EXIT_TRY(exit_code_of(pf_simulation_totals(job->simulation, &job->end.final)));
     EXIT_TRY(advice_print_final(job->plan, &job->end.final));
+    EXIT_TRY(light_describe(job->simulation, &job->light));
     job->end.mass_drift = (job->end.final.mass - job->initial_mass) / job->initial_mass;
     return exit_code_of(pf_simulation_hash(job->simulation, job->end.state_hash));
 }
@@ -44,7 +46,9 @@ static int read_stopped_state(run_job *job)
 
 static json_t *summarize(const run_job *job)
 {
-    return summary_create(job->plan, job->device, &job->end, &job->totals, job->table.whole_after);
+    json_t *summary =
+        summary_create(job->plan, job->device, &job->end, &job->totals, job->table.whole_after);
+    return job->light == NULL ? summary : document_put(summary, "light", json_incref(job->light));
 }
 
 static int write_report(const run_job *job)
@@ -62,6 +66,7 @@ static int write_summary(const run_job *job)
     json_t *summary = summarize(job);
     if (job->end.code == EXIT_DONE)
         summary_print(summary);
+    light_print(job->light);
     return document_write(summary, job->asked->folder, SUMMARY_FILE);
 }
 

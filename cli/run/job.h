@@ -42,6 +42,7 @@ typedef struct {
     tally totals;
     series table;
     json_t *manifest;
+    json_t *light; /* its budget at the end; NULL without a source, or before the end */
 
     double initial_mass;
     int64_t timed_steps;     /* those that end.wall_seconds covers */

@@ -4,6 +4,7 @@
 
 #include "cli/clock.h"
 #include "cli/console.h"
+#include "cli/detectors.h"
 #include "cli/files.h"
 #include "cli/progress.h"
 #include "cli/report/frames.h"
@@ -42,6 +43,8 @@ static int64_t steps_to_take(const run_loop *loop)
     int64_t steps = MIN(progress_next_batch(&loop->pace), loop->stop_step - step);
     for (size_t index = 0; index < PF_COUNT_OF(intervals); index++)
         steps = MIN(steps, steps_to_multiple(step, intervals[index]));
+    for (int k = 0; pf_plan_detector(loop->job->plan, k) != NULL; k++)
+        steps = MIN(steps, steps_to_multiple(step, pf_plan_detector(loop->job->plan, k)->every));
     return steps;
 }
 
@@ -98,7 +101,7 @@ static int write_outputs(const run_loop *loop, bool is_first)
         EXIT_TRY(write_fields(loop->job));
     if (is_multiple(step, plan->frames_every))
         EXIT_TRY(frames_write(loop->job->asked->folder, loop->job->simulation));
-    return EXIT_DONE;
+    return detectors_write(loop->job->asked->folder, loop->job->simulation, is_first);
 }
 
 static int settle_checkpoint(run_job *job)

@@ -117,6 +117,7 @@ static pf_status translate_light(comparison *job)
         source->power /= source->type == PF_SOURCE_BEAM ? 1 : pow(spec->cell, spec->dimensions - 1);
         job->brightest = fmax(job->brightest, source->power);
     }
+    PF_TRY(translate_bodies(job));
     job->light = (oracle_light){
         .dimensions = spec->dimensions,
         .levels = spec->levels,
@@ -128,7 +129,7 @@ static pf_status translate_light(comparison *job)
         .source_count = spec->light.source_count,
         .attenuation = attenuation_at,
         .context = job};
-    return translate_bodies(job);
+    return PF_OK;
 }
 
 /* NaN stays. */

@@ -14,7 +14,7 @@
             pf_##name##_item(&arguments, item);                                                    \
     }
 
-RAY_KERNEL(trace, trace, 3)
+RAY_KERNEL(trace, trace, 2)
 RAY_KERNEL(shade, trace, 1)
 RAY_KERNEL(sound, meter, 1)
 RAY_KERNEL(meter, meter, 1)

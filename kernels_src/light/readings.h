@@ -10,12 +10,14 @@
 #define PF_BLACK_DEPTH 1000.0
 enum { PF_MOST_PIECES = 512 };
 
+/* So that a probe on a source reads a finite value. */
+#define PF_PROBE_SIZE 1e-6
+
 PF_INLINE pf_sightline pf_probe_sightline(const pf_meter_arguments *arguments, int64_t ray)
 {
-    const pf_scene *scene = arguments->optics.scene;
     return pf_sightline_to(arguments->sources, arguments->emitters + ray % arguments->emitter_count,
-                           arguments->probes[ray / arguments->emitter_count],
-                           scene->grids[scene->levels - 1].cell, scene->dimensions);
+                           arguments->probes[ray / arguments->emitter_count], PF_PROBE_SIZE,
+                           arguments->optics.scene->dimensions);
 }
 
 /* Adds one piece of a ray to its depth. One thread would be slow over a long ray. */

@@ -15,13 +15,21 @@ typedef struct {
     double weight;
 } pf_line_point;
 
-/* The variable is the tangent of half the angle from the bisector of the two ends, which are a and
- * b away. In it, 1/r² is as smooth as 1/(1 + x²) at any distance, and on the axis too. */
-PF_INLINE pf_line_point pf_point_by_angle(double a, double b, double length,
-                                          const pf_emitter *emitter)
+/* A line as a point sees it. */
+typedef struct {
+    double a, b; /* the distances to its ends */
+    double length;
+    double detour; /* a + b − length, above zero */
+} pf_line_ends;
+
+/* The variable is the tangent of half the angle from the bisector of the two ends.
+ * In it, 1/r² is as smooth as 1/(1 + x²) at any distance, and on the axis too. */
+PF_INLINE pf_line_point pf_point_by_angle(pf_line_ends ends, const pf_emitter *emitter)
 {
+    const double a = ends.a;
+    const double b = ends.b;
     const double x = emitter->node;
-    const double cosine = sqrt((a + b - length) * (a + b + length) / (4 * a * b));
+    const double cosine = sqrt(ends.detour * (a + b + ends.length) / (4 * a * b));
     const double bend = (1 - cosine) / (1 + cosine) * x;
     const double before = a * (1 + x) * (1 - bend);
     const double after = b * (1 - x) * (1 + bend);
@@ -32,17 +40,18 @@ PF_INLINE pf_line_point pf_point_by_angle(double a, double b, double length,
 }
 
 /* The variable is the integral of 1/r itself, along which r is a sum of two exponentials. */
-PF_INLINE pf_line_point pf_point_by_logarithm(double a, double b, double length,
-                                              const pf_emitter *emitter)
+PF_INLINE pf_line_point pf_point_by_logarithm(pf_line_ends ends, const pf_emitter *emitter)
 {
-    const double ratio = (a + b + length) / (a + b - length);
+    const double a = ends.a;
+    const double b = ends.b;
+    const double ratio = (a + b + ends.length) / ends.detour;
     const double whole = pf_log(ratio);
     const double growth = pf_exp(whole * (1 + emitter->node) / 2);
     const double rest = ratio / growth;
     const double before = (growth - 1) * (a * (ratio - 1 / rest) + b * (growth - 1)) / growth;
     const double after = (rest - 1) * (b * (ratio - 1 / growth) + a * (rest - 1)) / rest;
     const pf_line_point point = {before + after > 0 ? before / (before + after) : 0.5,
-                                 emitter->weight * whole / (2 * length)};
+                                 emitter->weight * whole / (2 * ends.length)};
     return point;
 }
 
@@ -56,8 +65,11 @@ PF_INLINE pf_line_point pf_line_point_for(const pf_source *source, const pf_emit
     const double across = pf_greater(pf_dot(offset.at, offset.at), core * core - beyond * beyond);
     const double a = sqrt(along * along + across);
     const double b = sqrt(left * left + across);
-    return dimensions == 3 ? pf_point_by_angle(a, b, source->length, emitter)
-                           : pf_point_by_logarithm(a, b, source->length, emitter);
+    const pf_line_ends ends = {a, b, source->length,
+                               (along > 0 ? across / (a + along) : a - along) +
+                                   (left > 0 ? across / (b + left) : b - left)};
+    return dimensions == 3 ? pf_point_by_angle(ends, emitter)
+                           : pf_point_by_logarithm(ends, emitter);
 }
 
 /* `cell` is the size of the cell at the target. */

@@ -54,6 +54,10 @@ static void list_kernels_compile(void **state)
         compile(PF_KERNEL_BOUNDARY, &structure);
         compile(PF_KERNEL_FLOW, &structure);
         compile(PF_KERNEL_BORDER, &structure);
+        if (number > 0)
+            continue;
+        compile(PF_KERNEL_TRACE, &structure);
+        compile(PF_KERNEL_WEIGH, &structure);
     }
 }
 
@@ -65,7 +69,8 @@ static void block_kernels_compile(void **state)
                                         {{8, 8, 8}, {4, 4, 4}, {12, 7, 5}}};
     for (int number = 0; pf_lattice_at(number); number++) {
         for (int k = 0; k < 3 * PF_COLLISION_COUNT; k++) {
-            pf_structure structure = {pf_lattice_at(number), (pf_collision)(k / 3), {0}, k % 2 == 1};
+            pf_structure structure = {
+                pf_lattice_at(number), (pf_collision)(k / 3), {0}, k % 2 == 1};
             memcpy(structure.block_shape, shapes[structure.lattice->dimensions - 2][k % 3],
                    sizeof structure.block_shape);
             compile(PF_KERNEL_STEP, &structure);
