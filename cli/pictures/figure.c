@@ -12,6 +12,7 @@ enum {
     PANEL_TITLE_HEIGHT = 19,
     MARGIN_ABOVE = 8,
     MARGIN_RIGHT = 18,
+    LEAST_TITLE_ROOM = 230,
     SHORTEST_SIDE = 44 /* of a plot; one with equal scales is stretched rather than made thinner */
 };
 
@@ -93,7 +94,8 @@ static layout measure_panel(const figure_panel *panel, const grid *sizes)
     plan.bar_is_below &= width > 150;
     const double beside =
         plan.has_image && !plan.bar_is_below ? GUIDE_BAR_BESIDE - MARGIN_RIGHT : 0;
-    plan.indent = floor(fmax(full_width - width - beside, 0) / 2);
+    plan.indent =
+        floor(fmax(fmin((full_width - width - beside) / 2, full_width - LEAST_TITLE_ROOM), 0));
     plan.heading =
         MARGIN_ABOVE + (panel->title != NULL ? PANEL_TITLE_HEIGHT : 0) +
         GUIDE_LEGEND_ROW * guide_legend(NULL, panel, (point){0, 0}, full_width - plan.indent);
