@@ -121,8 +121,8 @@ static pf_status add_output(file_list *files, const char *folder, const char *na
 /* Releases the list. Paths lose their first `skipped` characters. */
 static json_t *describe_all(file_list *files, pf_status status, size_t skipped, uint64_t most_bytes)
 {
-    for (listed_file *file = files->items; file != NULL && file < files->items + files->count;
-         file++) {
+    for (size_t index = 0; index < files->count; index++) {
+        listed_file *file = &files->items[index];
         file->wanted = status == PF_OK && file->bytes <= most_bytes;
         most_bytes -= file->wanted ? file->bytes : 0;
     }

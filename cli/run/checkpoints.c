@@ -146,7 +146,9 @@ static int remove_old_files(const checkpoint_folder *folder)
 {
     step_list steps = {0};
     int code = list_steps(folder, &steps);
-    for (size_t index = (size_t)folder->keep; code == EXIT_DONE && index < steps.count; index++) {
+    for (size_t index = 0; code == EXIT_DONE && index < steps.count; index++) {
+        if (index < (size_t)folder->keep)
+            continue;
         char path[PATH_MAX];
         code = path_join(path, folder->path, name_of(steps.items[index], "").text);
         if (code == EXIT_DONE)

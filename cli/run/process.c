@@ -40,7 +40,7 @@ static long long read_start(long long process)
     const bool found = read_line(phrase_of("/proc/%lld/stat", process).text, line);
     const char *state = found ? skip_fields(strrchr(line, ')'), ' ', 1) : NULL;
     const char *start = skip_fields(state, ' ', FIELDS_FROM_STATE_TO_START);
-    if (start == NULL)
+    if (state == NULL || start == NULL)
         return -1;
     return *state == 'Z' || *state == 'X' ? 0 : strtoll(start, NULL, 10);
 }

@@ -202,13 +202,15 @@ static void test_a_new_sample_interval_is_reported(void **state)
     assert_near(number_at(json_of_file("part/summary.json"), "samples"), 14 + 4, 0);
 }
 
-#define REFINED "--out=fine", "--restart=" STEP(60), "--set=refine.0.distance=0.04"
+static const char source[] = STEP(60);
+
+#define REFINED "--out=fine", "--restart", source, "--set=refine.0.distance=0.04"
 
 static void test_a_restart_happens_once(void **state)
 {
     (void)state;
     RUN(75, "--out=part", "--stop-at-step=60");
-    assert_contains(RUN(2, "--out=part", "--restart=" STEP(60))->errors, "another --out");
+    assert_contains(RUN(2, "--out=part", "--restart", source)->errors, "another --out");
     assert_contains(RUN(2, REFINED, "--set=time.steps=50")->errors, "past the case's end");
     assert_contains(RUN(2, "--out=fine", "--restart=ramp.yaml")->errors, "ramp.yaml");
     assert_int_equal(count_matches("fine"), 0);
