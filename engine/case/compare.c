@@ -93,12 +93,12 @@ static const char *default_of(const char *path)
 static pf_status compare_scalars(const pair *both, pf_difference *found)
 {
     const pf_node *nodes[2] = {both->nodes[0], both->nodes[1]};
-    pf_phrase text = {""};
+    const char *value = default_of(both->path.text);
+    pf_phrase text = pf_phrase_of("%s", value ? value : "");
     pf_node fallback = {.kind = PF_NODE_SCALAR, .text = text.text};
     if (!nodes[0] || !nodes[1]) {
-        if (!default_of(both->path.text))
+        if (!value)
             return differ(both, found);
-        text = pf_phrase_of("%s", default_of(both->path.text));
         PF_TRY(pf_schema_admit_scalar(both->key, &fallback));
         nodes[0] = nodes[0] ? nodes[0] : &fallback;
         nodes[1] = nodes[1] ? nodes[1] : &fallback;
@@ -145,9 +145,10 @@ static pair entry_of(const pair *map, const pf_key *key)
 static pf_status compare_names(const pair *both, pf_difference *found)
 {
     for (int side = 0; side < 2; side++) {
-        for (size_t i = 0; i < pf_node_count(both->nodes[side]) && !found->exists; i++) {
+        const pf_node *map = both->nodes[side];
+        for (size_t i = 0; map && i < map->children.count && !found->exists; i++) {
             pf_key key = *both->key->inner;
-            key.name = both->nodes[side]->children.items[i]->key;
+            key.name = map->children.items[i]->key;
             const pair entry = entry_of(both, &key);
             PF_TRY(compare_pair(&entry, found));
         }

@@ -163,17 +163,17 @@ void pf_pyramid_finish(pf_pyramid *pyramid, pf_pool *pool)
 
 /* ---- Reading ---- */
 
-/* A live cell and its neighbours. It stands in for those that have no fluid. */
+/* A live cell and its neighbours. It stands in for those that have no fluid, and along z in 2D. */
 typedef struct {
     const double *center;
     const double *sides[3][2];
     double weights[3]; /* of the difference between two sides: 1/2 if both are there, else 1 */
 } stencil;
 
-static stencil stencil_at(const pf_pyramid *pyramid, int level, pf_cell cell)
+static stencil stencil_at(const pf_pyramid *pyramid, int level, pf_cell cell, const double *center)
 {
-    stencil around = {.center = values_of(pyramid, level, cell)};
-    for (int a = 0; a < pyramid->spec->dimensions; a++) {
+    stencil around = {.center = center};
+    for (int a = 0; a < 3; a++) {
         around.weights[a] = 0.5;
         for (int side = 0; side < 2; side++) {
             pf_cell next = cell;
@@ -197,7 +197,7 @@ static double extend(const pf_pyramid *pyramid, const stencil *around, int compo
     double reach = 0;
     double least = center;
     double most = center;
-    for (int a = 0; a < pyramid->spec->dimensions; a++) {
+    for (int a = 0; a < 3; a++) {
         const double low = around->sides[a][0][component];
         const double high = around->sides[a][1][component];
         const double slope = around->weights[a] * (high - low);
@@ -212,10 +212,9 @@ static double extend(const pf_pyramid *pyramid, const stencil *around, int compo
     return center + (room < reach ? change * (room / reach) : change);
 }
 
-static void refine(const pf_pyramid *pyramid, int level, pf_cell ancestor, int depth, pf_cell cell,
-                   double *values)
+static void refine(const pf_pyramid *pyramid, stencil around, pf_cell ancestor, int depth,
+                   pf_cell cell, double *values)
 {
-    const stencil around = stencil_at(pyramid, level, ancestor);
     const double children = (double)((int64_t)1 << depth);
     double offset[3];
     for (int a = 0; a < 3; a++)
@@ -234,10 +233,12 @@ bool pf_pyramid_sample(const pf_pyramid *pyramid, int level, pf_cell cell, doubl
         if (index < 0 || layer->kinds[index] == NO_FLUID)
             continue;
         const bool is_live = layer->kinds[index] == LIVE;
+        const double *own = layer->values + index * pyramid->components;
         if (above < level && is_live)
-            refine(pyramid, above, ancestor, level - above, cell, values);
+            refine(pyramid, stencil_at(pyramid, above, ancestor, own), ancestor, level - above,
+                   cell, values);
         else
-            memcpy(values, layer->values + index * pyramid->components, size);
+            memcpy(values, own, size);
         return above == level || is_live;
     }
     memset(values, 0, size);
