@@ -1,6 +1,6 @@
 #include "engine/simulation/tiles.h"
 
-enum { TILE_CELLS = 4096 };
+enum { TILE_CELLS = 4096, WAITING_RUNS = 128, USUAL_RUN_BYTES = 32 };
 
 pf_tiling pf_tiling_begin(int dimensions, int level, const int64_t size[3])
 {
@@ -65,28 +65,61 @@ pf_box pf_tiles_over(const pf_tiling *tiling, const pf_box *box)
 bool pf_is_no_value(const void *value, size_t size)
 {
     static const uint64_t none = UINT64_MAX;
-    return memcmp(value, &none, size) == 0;
+    return size == sizeof none ? memcmp(value, &none, sizeof none) == 0
+                               : memcmp(value, &none, sizeof(float)) == 0;
 }
 
+/* Runs wait here and are copied a component at a time. A run's components lie powers of two apart,
+ * so taking them together would have them evict each other from the cache. */
 typedef struct {
     const pf_tile *tile;
     pf_box box;
     bool gathers;
     int64_t cells; /* that were gathered, or that were scattered without a value */
+
+    size_t slab_stride;
+    int waiting;
+    struct {
+        unsigned char *in_tile, *in_slab;
+        size_t bytes;
+    } runs[WAITING_RUNS];
 } exchange;
 
-static void exchange_run(const pf_live_run *run, void *context)
+/* The usual run, a row of eight floats, is copied without a call. */
+static void copy_run(unsigned char *to, const unsigned char *from, size_t bytes)
+{
+    if (bytes == USUAL_RUN_BYTES)
+        memcpy(to, from, USUAL_RUN_BYTES);
+    else
+        memcpy(to, from, bytes);
+}
+
+static void copy_waiting_runs(exchange *job)
+{
+    const size_t tile_stride = pf_tile_cells(job->tile->tiling) * job->tile->value_size;
+    for (size_t q = 0; q < (size_t)job->tile->components; q++) {
+        for (int k = 0; k < job->waiting; k++) {
+            unsigned char *in_tile = job->runs[k].in_tile + q * tile_stride;
+            unsigned char *in_slab = job->runs[k].in_slab + q * job->slab_stride;
+            copy_run(job->gathers ? in_tile : in_slab, job->gathers ? in_slab : in_tile,
+                     job->runs[k].bytes);
+        }
+    }
+    job->waiting = 0;
+}
+
+static void take_run(const pf_live_run *run, void *context)
 {
     exchange *job = context;
     const size_t size = job->tile->value_size;
     const size_t bytes = (size_t)run->length * size;
-    const size_t tile_stride = pf_tile_cells(job->tile->tiling) * size;
     unsigned char *first = job->tile->bytes + (size_t)pf_box_index(&job->box, run->first) * size;
-    for (size_t q = 0; q < (size_t)job->tile->components; q++) {
-        unsigned char *in_tile = first + q * tile_stride;
-        unsigned char *in_slab = (unsigned char *)run->bytes + q * (size_t)run->stride * size;
-        memcpy(job->gathers ? in_tile : in_slab, job->gathers ? in_slab : in_tile, bytes);
-    }
+    job->slab_stride = (size_t)run->stride * size;
+    job->runs[job->waiting].in_tile = first;
+    job->runs[job->waiting].in_slab = run->bytes;
+    job->runs[job->waiting].bytes = bytes;
+    if (++job->waiting == WAITING_RUNS)
+        copy_waiting_runs(job);
     if (job->gathers)
         job->cells += run->length;
     else
@@ -94,12 +127,23 @@ static void exchange_run(const pf_live_run *run, void *context)
             job->cells += pf_is_no_value(first + i, size);
 }
 
+static int64_t exchange_cells(const pf_tile *tile, const pf_slab *slab, const pf_box *within,
+                              bool gathers)
+{
+    exchange job = {
+        .tile = tile, .box = pf_tile_box(tile->tiling, tile->position), .gathers = gathers};
+    const pf_box part = within ? pf_box_overlap(&job.box, within) : job.box;
+    pf_slab_visit(slab, &part, take_run, &job);
+    copy_waiting_runs(&job);
+    return job.cells;
+}
+
 static int64_t count_finite(const pf_tile *tile)
 {
     const size_t count = pf_tile_bytes(tile) / tile->value_size;
     const float *floats = (const void *)tile->bytes;
     const double *doubles = (const void *)tile->bytes;
-    int64_t finite = 0;
+    uint32_t finite = 0;
     if (tile->value_size == sizeof *floats)
         for (size_t i = 0; i < count; i++)
             finite += isfinite(floats[i]) != 0;
@@ -111,10 +155,8 @@ static int64_t count_finite(const pf_tile *tile)
 
 int64_t pf_tile_gather(const pf_tile *tile, const pf_slab *slab)
 {
-    exchange job = {tile, pf_tile_box(tile->tiling, tile->position), true, 0};
     memset(tile->bytes, PF_NO_VALUE, pf_tile_bytes(tile));
-    pf_slab_visit(slab, &job.box, exchange_run, &job);
-    return job.cells;
+    return exchange_cells(tile, slab, NULL, true);
 }
 
 bool pf_tile_is_finite(const pf_tile *tile, int64_t live_cells)
@@ -124,10 +166,7 @@ bool pf_tile_is_finite(const pf_tile *tile, int64_t live_cells)
 
 int64_t pf_tile_scatter(const pf_tile *tile, const pf_slab *slab)
 {
-    exchange job = {tile, pf_tile_box(tile->tiling, tile->position), false, 0};
-    const pf_box part = pf_box_overlap(&job.box, &slab->box);
-    pf_slab_visit(slab, &part, exchange_run, &job);
-    return job.cells;
+    return exchange_cells(tile, slab, &slab->box, false);
 }
 
 /* Spreads the kept cells over the whole shape. */
