@@ -86,13 +86,13 @@ static pf_status list_blocks(pf_plan *plan, int index, int64_t listings)
     light->directory.count += (size_t)listings;
     pf_listing *directory = light->directory.items + grid->directory;
     for (int64_t k = 0; k < listings; k++)
-        directory[k] = (pf_listing){-1, 0};
+        directory[k] = (pf_listing)PF_NO_BLOCK << 32;
     for (int64_t block = 0; block < tables->blocks.count; block++) {
         uint32_t place[3];
         for (int a = 0; a < 3; a++)
             place[a] = 2 * (uint32_t)(tables->corners[3 * block + a] - grid->corner[a]);
         directory[pf_grid_position(grid, place)] =
-            (pf_listing){(int32_t)block, pf_grid_key(grid, place)};
+            (pf_listing)block << 32 | pf_grid_key(grid, place);
     }
     return PF_OK;
 }

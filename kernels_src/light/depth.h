@@ -81,17 +81,42 @@ PF_INLINE double pf_fixed_depth(const pf_optics *optics, const pf_ray *ray)
     return passage.blocker < 0 ? passage.depth : PF_INFINITY;
 }
 
-/* The sum of value × chord over a level's cells. Blocks are `stride` values apart. */
+#ifdef __CUDACC_RTC__
+/* Keeps an address in registers, which the compiler would else derive again for each cell. */
+#define PF_PIN(pointer) asm("" : "+l"(pointer))
+#define PF_READ(pointer) __ldg(pointer)
+#else
+#define PF_PIN(pointer) (void)0
+#define PF_READ(pointer) (*(pointer))
+#endif
+
+/* The sum of value × chord over a level's cells. Blocks are `stride` values apart. Cells go in
+ * fours, so that their loads overlap; those past the walk's end have no chord. */
 PF_INLINE double pf_march(pf_walk walk, const pf_grid *shared_grid, const pf_listing *directory,
-                          const float *values, int32_t stride)
+                          const float *values, uint32_t stride)
 {
+    enum { CELLS = 4 };
     const pf_grid grid = *shared_grid;
+    PF_PIN(directory);
+    PF_PIN(values);
     double sum = 0;
     do {
-        const pf_listing listing = directory[pf_grid_position(&grid, walk.place)];
-        const uint32_t cell = (pf_grid_key(&grid, walk.place) - listing.corner) / 2;
-        const float value = listing.block < 0 ? 0 : values[(int64_t)listing.block * stride + cell];
-        sum = fma((double)value, pf_walk_on(&walk), sum);
+        pf_listing listings[CELLS];
+        uint32_t keys[CELLS];
+        double chords[CELLS];
+        PF_UNROLL
+        for (int k = 0; k < CELLS; k++) {
+            listings[k] = PF_READ(directory + pf_grid_position(&grid, walk.place));
+            keys[k] = pf_grid_key(&grid, walk.place);
+            chords[k] = pf_walk_on(&walk);
+        }
+        PF_UNROLL
+        for (int k = 0; k < CELLS; k++) {
+            const uint32_t block = (uint32_t)(listings[k] >> 32);
+            const uint64_t index = (uint64_t)block * stride + (keys[k] - (uint32_t)listings[k]) / 2;
+            const float value = block == PF_NO_BLOCK ? 0.0F : PF_READ(values + index);
+            sum = fma((double)value, chords[k], sum);
+        }
     } while (pf_walk_goes_on(&walk));
     return sum;
 }
@@ -113,7 +138,7 @@ PF_INLINE double pf_species_depth(const pf_optics *optics, const pf_ray *ray)
             const double amount =
                 pf_march(pf_walk_begin(ray, grid, span), grid, optics->directory + grid->directory,
                          optics->carried[level] + absorber->component * grid->block_cells,
-                         scene->components * grid->block_cells);
+                         (uint32_t)(scene->components * grid->block_cells));
             depth = fma(absorber->absorption, amount, depth);
         }
     }

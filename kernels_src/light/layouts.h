@@ -25,11 +25,9 @@ typedef struct {
     int64_t component; /* of the carried values */
 } pf_absorber;
 
-/* One position in a level's dense directory of blocks. */
-typedef struct {
-    int32_t block;   /* −1 where none is stored */
-    uint32_t corner; /* pf_grid_key of its first cell */
-} pf_listing;
+/* One position in a level's dense directory: a block, above the pf_grid_key of its first cell. */
+typedef uint64_t pf_listing;
+#define PF_NO_BLOCK 0xffffffffU
 
 /* How a ray finds a level's cells. The directory has a border of one empty block, so a ray that
  * rounding carries past the bounds finds nothing. */
@@ -45,6 +43,12 @@ typedef struct {
     int32_t block_cells;
 } pf_grid;
 
+#ifdef __CUDACC_RTC__
+#define PF_UPPER_PRODUCT(a, b) __umulhi(a, b)
+#else
+#define PF_UPPER_PRODUCT(a, b) (uint32_t)((uint64_t)(a) * (b) >> 32)
+#endif
+
 /* A cell's `place` is twice its offset from the directory's corner, so that the upper half of a
  * product with a reciprocal is its block's position. */
 PF_INLINE uint32_t pf_grid_position(const pf_grid *grid, const uint32_t place[3])
@@ -52,7 +56,7 @@ PF_INLINE uint32_t pf_grid_position(const pf_grid *grid, const uint32_t place[3]
     uint32_t block[3];
     PF_UNROLL
     for (int a = 0; a < 3; a++)
-        block[a] = (uint32_t)((uint64_t)place[a] * grid->reciprocal[a] >> 32);
+        block[a] = PF_UPPER_PRODUCT(place[a], grid->reciprocal[a]);
     return block[0] + grid->positions[0] * (block[1] + grid->positions[1] * block[2]);
 }
 

@@ -101,7 +101,7 @@ PF_INLINE double pf_walk_on(pf_walk *walk)
     PF_UNROLL
     for (int a = 0; a < 3; a++) {
         const bool crosses = walk->next[a] <= end;
-        walk->next[a] = crosses ? walk->next[a] + walk->pitch[a] : walk->next[a];
+        walk->next[a] = fma(crosses ? 1.0 : 0.0, walk->pitch[a], walk->next[a]);
         walk->place[a] = crosses ? walk->place[a] + walk->step[a] : walk->place[a];
     }
     return chord;
