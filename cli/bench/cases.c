@@ -24,6 +24,11 @@
     "initial: {velocity: [1 + 0.1*sin(2*pi*x)*cos(2*pi*y), -0.1*cos(2*pi*x)*sin(2*pi*y)" z "]}\n"  \
     "output: {sample_every_steps: 10}\n"
 
+/* An uneven absorber that the light bleaches. */
+#define LIT(source)                                                                                \
+    "species: [{name: dye, initial: 1 + 0.5*sin(9*x)*cos(7*y), absorption: 3, photolysis: 0.1}]\n" \
+    "light: {dose: false, sources: [{" source "}]}\n"
+
 const bench_case bench_cases[] = {
     {"periodic-2d", "8192x8192 periodic cells, BGK", BENCH_GPU_DEFAULT, bench_check_wave,
      "domain: {size: [1, 1], cell: 0.0001220703125}\n"
@@ -61,6 +66,19 @@ const bench_case bench_cases[] = {
     {"small-3d", "128x128x128 periodic cells, BGK", BENCH_CPU_DEFAULT, bench_check_wave,
      "domain: {size: [1, 1, 1], cell: 0.0078125}\n"
      "fluid: {viscosity: 8e-3}\n" WAVE_3D},
+    {"beam-2d", "periodic-2d with an absorber, and a beam along y on every step", BENCH_ON_REQUEST,
+     bench_check_light,
+     "domain: {size: [1, 1], cell: 0.0001220703125}\n"
+     "fluid: {viscosity: 1e-4}\n" WAVE_2D LIT("type: beam, direction: [0, -1], irradiance: 1")},
+    {"beam-3d", "256x256x256 cells of absorber, and a beam along z on every step", BENCH_ON_REQUEST,
+     bench_check_light,
+     "domain: {size: [1, 1, 1], cell: 0.00390625}\n"
+     "fluid: {viscosity: 4e-3}\n" WAVE_3D LIT("type: beam, direction: [0, 0, -1], irradiance: 1")},
+    {"lamp", "the same with a line lamp, where 100 MLUPS is 0.17 s for its field", BENCH_ON_REQUEST,
+     bench_check_light,
+     "domain: {size: [1, 1, 1], cell: 0.00390625}\n"
+     "fluid: {viscosity: 4e-3}\n" WAVE_3D LIT(
+         "type: line, from: [0.5, 0.5, 0.1], to: [0.5, 0.5, 0.9], power: 1")},
     {"large-index", "640x640x640 periodic cells, past 2^32 values; needs 40 GB", BENCH_ON_REQUEST,
      bench_check_last_cell,
      "units: lattice\n"

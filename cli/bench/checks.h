@@ -31,4 +31,7 @@ pf_status bench_check_drag(const bench_subject *subject, bench_verdict *verdict)
  * same bits as a small one. */
 pf_status bench_check_last_cell(const bench_subject *subject, bench_verdict *verdict);
 
+/* The fluence rate is the oracle's, in a sample of the cells. */
+pf_status bench_check_light(const bench_subject *subject, bench_verdict *verdict);
+
 #endif

@@ -144,6 +144,36 @@ const verify_case verify_cases[] = {
      "  - {level: 1, min: [0, 7, 0], max: [3, 11, 6]}\n"
      "initial: {velocity: [0.003*y, 0, 0.01]}\n"
      "numerics: {collision: bgk, blocks: [[8, 4, 2], [6, 3, 5]]}\n"},
+    {"lit-2d", false,
+     "domain: {size: [1.4, 0.9], cell: 0.05, origin: [-0.2, 0.1]}\n"
+     "fluid: {viscosity: 0.05}\n"
+     "reference: {speed: 1, length: 0.3}\n"
+     "bodies: [{shape: box, min: [0.91, 0.33], max: [0.92, 0.61]}]\n"
+     "refine: [{level: 2, min: [0.2, 0.45], max: [0.35, 0.55]}]\n"
+     "probes: [{at: [0.6, 0.5]}]\n"
+     "species: [{name: dye, initial: 1 + sin(20*x*y), absorption: 3, photolysis: 0.5}]\n"
+     "light:\n"
+     "  absorption: 0.4\n"
+     "  sources:\n"
+     "    - {type: beam, direction: [-1, 0], irradiance: 2}\n"
+     "    - {type: beam, direction: [0, 1], irradiance: 1}\n"
+     "    - {name: slant, type: beam, direction: [1, -1], irradiance: 1}\n"
+     "  detectors: [{source: slant, center: [1, 0.1], size: [1.3], pixels: [41]}]\n"},
+    {"lit-3d", false,
+     "units: lattice\n"
+     "domain: {size: [13, 12, 11]}\n"
+     "fluid: {viscosity: 0.05}\n"
+     "bodies:\n"
+     "  - {shape: cylinder, from: [6.4, 6.1, -1], to: [6.4, 6.1, 12], radius: 5.6, invert: true}\n"
+     "  - {shape: cylinder, from: [6.4, 6.1, -1], to: [6.4, 6.1, 8.2], radius: 1.4,\n"
+     "     transparent: true, absorption: 0.1, transmittance: 0.9}\n"
+     "probes: [{at: [3, 5, 4]}]\n"
+     "species: [{name: dye, initial: 1 + sin(x*y/9 + z), absorption: 0.2, photolysis: 0.01}]\n"
+     "light:\n"
+     "  sources:\n"
+     "    - {type: line, from: [6.4, 6.1, 1], to: [6.4, 6.1, 7], power: 100}\n"
+     "    - {name: bulb, type: point, at: [5, 7, 20], power: 300}\n"
+     "  detectors: [{source: bulb, center: [6, 6, -1], size: [14, 14], pixels: [12, 11]}]\n"},
     {"big-periodic-2d", true,
      "units: lattice\n"
      "domain: {size: [1024, 515]}\n"

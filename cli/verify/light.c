@@ -231,7 +231,7 @@ pf_status light_compare(pf_simulation *simulation, int64_t most, finding *found)
 {
     comparison job = {
         .simulation = simulation, .spec = pf_simulation_plan(simulation)->spec, .most = most};
-    const pf_status status = job.spec->light.source_count > 0 ? compare(&job) : PF_OK;
+    const pf_status status = compare(&job);
     *found = (finding){job.worst, LIMIT};
     oracle_geometry_release(&job.geometry);
     for (int l = 0; l < PF_MAX_LEVELS; l++) {

@@ -6,7 +6,7 @@
 #include "cli/verify/state.h"
 
 /* The largest relative difference in the fluence rate, over up to `most` cells of each level, and
- * over the probes and the detectors' depths. It is 0 for a case without light.
+ * over the probes and the detectors' depths.
  *
  * The cells are left out between updates, while their fluence rate lags. The probes are left out
  * before the first step. */

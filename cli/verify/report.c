@@ -30,6 +30,9 @@ static void explain_fault(const trial_result *result, const device_result *found
     if (!finding_holds(found->start))
         console_print("  the initial state differs by %.1e (%.1e)\n", found->start.value,
                       found->start.limit);
+    if (found->light.limit > 0)
+        console_print("  the light differs by %.1e of itself (%.1e)\n", found->light.value,
+                      found->light.limit);
     if (found->divergence[0] != '\0')
         console_print("  %s\n", found->divergence);
     else if (!finding_holds(end->difference))
@@ -93,6 +96,8 @@ static json_t *describe_device_result(const trial_setup *setup, const trial_resu
     entry = document_put(entry, "one_minus_cosine", describe_finding(found->end.cosine_gap));
     entry = document_put(entry, "largest_difference", describe_finding(found->end.difference));
     entry = document_put(entry, "force_per_link", describe_finding(found->load));
+    if (found->light.limit > 0)
+        entry = document_put(entry, "light", describe_finding(found->light));
     entry = document_put(entry, "state_hash", json_string(found->hash));
     entry = document_put(entry, "same_bits",
                          device == 0 ? json_null() : json_boolean(found->same_bits));

@@ -1,13 +1,14 @@
 #include "cli/verify/trial.h"
 
 #include "cli/clock.h"
+#include "cli/verify/light.h"
 #include "runtime/base/memory.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { TIMED_CALLS = 3 };
+enum { TIMED_CALLS = 3, LIT_CELLS = 500 };
 
 typedef struct {
     const trial_setup *setup;
@@ -18,6 +19,17 @@ typedef struct {
     pf_simulation *simulations[TRIAL_MAX_DEVICES];
 } trial;
 
+static pf_status check_light(trial *run, int device)
+{
+    finding *worst = &run->result->devices[device].light;
+    finding found = *worst;
+    if (run->side.spec->light.source_count > 0 && finding_holds(*worst))
+        PF_TRY(light_compare(run->simulations[device], LIT_CELLS, &found));
+    if (!(found.value < worst->value))
+        *worst = found;
+    return PF_OK;
+}
+
 static pf_status check_start(trial *run, int device)
 {
     PF_TRY(pf_simulation_create(&run->simulations[device], run->side.plan,
@@ -25,7 +37,7 @@ static pf_status check_start(trial *run, int device)
     PF_TRY(pf_simulation_initialize(run->simulations[device]));
     PF_TRY(state_read(&run->state, run->simulations[device]));
     run->result->devices[device].start = state_compare(&run->state, &run->side).difference;
-    return PF_OK;
+    return check_light(run, device);
 }
 
 static void run_oracle(trial *run)
@@ -104,7 +116,7 @@ static pf_status check_end(trial *run, int device)
         PF_TRY(check_load(run, device, body, PF_LAST));
         PF_TRY(check_load(run, device, body, PF_MEAN));
     }
-    return PF_OK;
+    return check_light(run, device);
 }
 
 /* The quickest of a few more calls like the one that was checked, which has warmed the device. */
@@ -185,5 +197,7 @@ const char *trial_fault(const trial_result *result, int device)
         return "cosine";
     if (!finding_holds(found->load))
         return "forces";
+    if (!finding_holds(found->light))
+        return "light";
     return found->same_bits ? NULL : "bits";
 }

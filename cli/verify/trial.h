@@ -17,7 +17,9 @@ typedef struct {
     char divergence[PF_MESSAGE_SIZE]; /* the engine's message, or "" */
     finding start;                    /* the largest difference in the case's initial state */
     agreement end;
-    finding load; /* the largest difference in a force or torque, per link */
+    finding load;  /* the largest difference in a force or torque, per link */
+    finding light; /* the largest relative one, at the start and the end; its limit is 0 without
+                      light */
     char hash[PF_HASH_TEXT_SIZE];
     bool same_bits; /* as the first device, in the hash and in all forces and torques */
     double step_seconds;

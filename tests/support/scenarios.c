@@ -4,6 +4,8 @@
 #include "tests/support/checkpoints.h"
 #include "tests/support/fields.h"
 
+#include <patchflow/light.h>
+
 static void remember(scene *now, const void *results, size_t bytes)
 {
     for (size_t i = 0; i < bytes; i++)
@@ -137,6 +139,32 @@ static pf_status sample_plane(scene *now)
     return PF_OK;
 }
 
+static pf_status dim(scene *now)
+{
+    return pf_simulation_set_power(now->simulation, "sun", 0.5);
+}
+
+static pf_status read_budget(scene *now)
+{
+    pf_light_budget budget;
+    PF_TRY(pf_simulation_light_budget(now->simulation, "sun", &budget));
+    remember(now, &budget, sizeof budget);
+    return PF_OK;
+}
+
+static pf_status differentiate(scene *now)
+{
+    float pixels[3] = {0};
+    double gradient[4] = {0};
+    PF_TRY(pf_simulation_read_detector(now->simulation, "film",
+                                       (float *[]){pixels, NULL, NULL, NULL}, 3));
+    PF_TRY(pf_simulation_detector_gradient(now->simulation, "film",
+                                           (const float *[]){pixels, NULL, NULL, NULL}, 3, 0,
+                                           &(pf_box){{0, 1, 0}, {4, 1, 1}}, gradient, 4));
+    remember(now, gradient, sizeof gradient);
+    return PF_OK;
+}
+
 static pf_status sum(scene *now)
 {
     pf_totals totals;
@@ -207,6 +235,16 @@ const scenario scenarios[] = {
      SAVED_CHANNEL,
      {DO(parse, ON_HOST), START, DO(restore, INITIALIZES), DO(hash, WORKS),
       DO(close_simulation, CLOSES)}},
+    {"a lit box",
+     "units: lattice\ndomain: {size: [6, 4]}\nfluid: {viscosity: 0.05}\nprobes: [{at: [1, 1]}]\n"
+     "bodies: [{shape: circle, center: [5, 3], radius: 0.8}]\n"
+     "species: [{name: dye, initial: x, absorption: 0.1, photolysis: 0.1}]\n"
+     "light: {every_steps: 2, detectors: [{name: film, source: sun, center: [3, 0], size: [6], "
+     "pixels: [3]}],\n"
+     "  sources: [{name: sun, type: beam, direction: [0, -1], irradiance: 1}, {type: point, at: "
+     "[2, 2], power: 1}]}\n",
+     {DO(parse, ON_HOST), START, DO(dim, WORKS), DO(step, WORKS), DO(read_budget, WORKS),
+      DO(differentiate, WORKS), DO(hash, WORKS), DO(close_simulation, CLOSES)}},
     {"a duct that diverges and starts again",
      "units: lattice\ndomain: {size: [7, 5, 5]}\nfluid: {viscosity: 0.05}\n"
      "faces: {x_min: {type: inlet, velocity: [0.03, 0, 0]}, x_max: outlet, " PERIODIC_Z "}\n"
