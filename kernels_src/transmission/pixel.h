@@ -29,6 +29,19 @@ PF_INLINE float pf_pixel_depth_gradient(double transmission, double beam, pf_pix
     return (float)fma(transmission, weight, -seeds.log_transmission);
 }
 
+/* 1/x to 2^−38, for a positive x far from the ends of the range. A division would branch on a GPU.
+ * Negating the exponent's bits gives a guess within 5.1 %, and each round cubes the error. */
+PF_INLINE double pf_rough_reciprocal(double x)
+{
+    double inverse = pf_bits_double((0x7fde6238ULL - (pf_double_bits(x) >> 32)) << 32);
+    PF_UNROLL
+    for (int round = 0; round < 2; round++) {
+        const double error = fma(-x, inverse, 1.0);
+        inverse = fma(inverse, fma(error, error, error), inverse);
+    }
+    return inverse;
+}
+
 /* log(above / below) to about 2^−57 of itself, for two numbers in FP32's range, above zero and of
  * at most 50 bits. It is k·log 2 + 2·atanh s, where `below` is first scaled by 2^k to within a
  * factor of 1.51 of `above`. Both sides of the quotient s are then exact. */
@@ -40,8 +53,9 @@ PF_INLINE pf_wide pf_log_ratio(double above, double below)
     const double near = pf_bits_double(pf_double_bits(below) + ((biased - 1024) << 52));
     const double difference = above - near;
     const double sum = above + near;
-    const double inverse = 1.0 / sum;
-    const double s = difference * inverse;
+    const double inverse = pf_rough_reciprocal(sum);
+    const double guess = difference * inverse;
+    const double s = fma(fma(-guess, sum, difference), inverse, guess);
     const double s_low = fma(-s, sum, difference) * inverse;
     const double square = s * s;
     double tail = 1.0 / 23.0;
