@@ -38,13 +38,15 @@ def addresses(tensors: Tensors) -> ctypes.Array[ctypes.c_void_p]:
 
 
 class Operator:
-    """A patchflow workspace on PyTorch's context and current stream."""
+    """A patchflow workspace on PyTorch's context and current stream.
+
+    Its results come from PyTorch's allocator, so that all contenders write to the same memory.
+    """
 
     def __init__(self, library: Path, pixels: int) -> None:
         self.library = ctypes.CDLL(str(library.resolve()))
         self.library.pf_last_error.restype = ctypes.c_char_p
         self.pixels = ctypes.c_int64(pixels)
-        self.outputs = tuple(torch.empty(pixels, device="cuda") for _ in OUTPUTS)
         self.workspace = ctypes.c_void_p()
         device = ctypes.c_void_p()
         name = f"cuda:{torch.cuda.current_device()}".encode()
@@ -65,13 +67,15 @@ class Operator:
         self.call(name, self.workspace, UNCHECKED, self.pixels, start, scalar, *rest)
 
     def forward(self, depth: torch.Tensor, beam: float) -> Tensors:
-        self.launch("pf_transmission_forward", depth, beam, addresses(self.outputs))
-        return self.outputs
+        outputs = tuple(torch.empty_like(depth) for _ in OUTPUTS)
+        self.launch("pf_transmission_forward", depth, beam, addresses(outputs))
+        return outputs
 
     def gradient(self, depth: torch.Tensor, beam: float, *seeds: torch.Tensor) -> Tensors:
-        result = ctypes.c_void_p(self.outputs[0].data_ptr())
-        self.launch("pf_transmission_gradient", depth, beam, addresses(seeds), result, None)
-        return self.outputs[:1]
+        result = torch.empty_like(depth)
+        start = ctypes.c_void_p(result.data_ptr())
+        self.launch("pf_transmission_gradient", depth, beam, addresses(seeds), start, None)
+        return (result,)
 
     def finish(self) -> None:
         self.call("pf_transmission_status", self.workspace)
