@@ -18,7 +18,7 @@ static void bad_keys(void **state)
         {"output: {average_from_steps: 1, average_from: 1}", "1:33: ", "exclude each other"},
         {"\"\\e[2J\": 1", "1:1: ", "unknown key \"\\u001b[2J\""},
         {"fluid:\n\xc2\xa0 density: 1", "2:1: ", "\"\\u00a0 density\""},
-        {"species: []", "1:1: ", "\"species\" is not supported by this version"},
+        {"sweep: []", "1:1: ", "\"sweep\" is not supported by this version"},
         {"bodies: [{shape: STL}]", "1:18: ", "not supported by this version"},
         {"numerics: {storage: fp16}", "1:21: ", "not supported by this version"},
         {"numerics: {lattice: D3Q27}", "1:21: ", "not supported by this version"}};
