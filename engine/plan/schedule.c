@@ -138,7 +138,7 @@ static pf_status write_schedule(writer *out, pf_schedule *schedule)
         phase->carried = out->carried;
         PF_TRY(pf_schedule_fluence(plan, out->carried, &phase->interludes[PF_INTERLUDE_LIGHT]));
         out->stages = &phase->interludes[PF_INTERLUDE_AVERAGE];
-        for (int l = 0; l < plan->spec->levels; l++)
+        for (int l = plan->spec->levels - 1; l >= 0; l--) /* vorticity reads the finer velocity */
             PF_TRY(average_level(out, l));
         PF_TRY(write_step(out, &phase->stages));
     }
