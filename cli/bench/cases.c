@@ -27,7 +27,7 @@
 /* An uneven absorber that the light bleaches. */
 #define LIT(source)                                                                                \
     "species: [{name: dye, initial: 1 + 0.5*sin(9*x)*cos(7*y), absorption: 3, photolysis: 0.1}]\n" \
-    "light: {dose: false, sources: [{" source "}]}\n"
+    "light: {sources: [{" source "}]}\n"
 
 const bench_case bench_cases[] = {
     {"periodic-2d", "8192x8192 periodic cells, BGK", BENCH_GPU_DEFAULT, bench_check_wave,

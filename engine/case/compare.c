@@ -27,7 +27,6 @@ static const struct {
                 {"bodies.*.absorption", "0"},
                 {"bodies.*.transmittance", "1"},
                 {"light.absorption", "0"},
-                {"light.dose", "true"},
                 {"light.every_steps", "1"},
                 {"light.sources.*.fluence", "true"},
                 {"initial.velocity.*", "0"},

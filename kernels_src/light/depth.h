@@ -2,6 +2,7 @@
 #ifndef PF_KERNELS_LIGHT_DEPTH_H
 #define PF_KERNELS_LIGHT_DEPTH_H
 
+#include "kernels_src/light/pin.h"
 #include "kernels_src/light/ray.h"
 
 /* A shorter stretch only grazes a body, as where a ray starts on its surface. */
@@ -81,15 +82,6 @@ PF_INLINE double pf_fixed_depth(const pf_optics *optics, const pf_ray *ray)
     return passage.blocker < 0 ? passage.depth : PF_INFINITY;
 }
 
-#ifdef __CUDACC_RTC__
-/* Keeps an address in registers, which the compiler would else derive again for each cell. */
-#define PF_PIN(pointer) asm("" : "+l"(pointer))
-#define PF_READ(pointer) __ldg(pointer)
-#else
-#define PF_PIN(pointer) (void)0
-#define PF_READ(pointer) (*(pointer))
-#endif
-
 /* The sum of value × chord over a level's cells. Blocks are `stride` values apart. Cells go in
  * fours, so that their loads overlap; those past the walk's end have no chord. */
 PF_INLINE double pf_march(pf_walk walk, const pf_grid *shared_grid, const pf_listing *directory,
@@ -106,7 +98,7 @@ PF_INLINE double pf_march(pf_walk walk, const pf_grid *shared_grid, const pf_lis
         double chords[CELLS];
         PF_UNROLL
         for (int k = 0; k < CELLS; k++) {
-            listings[k] = PF_READ(directory + pf_grid_position(&grid, walk.place));
+            listings[k] = directory[pf_grid_position(&grid, walk.place)];
             keys[k] = pf_grid_key(&grid, walk.place);
             chords[k] = pf_walk_on(&walk);
         }
@@ -114,7 +106,7 @@ PF_INLINE double pf_march(pf_walk walk, const pf_grid *shared_grid, const pf_lis
         for (int k = 0; k < CELLS; k++) {
             const uint32_t block = (uint32_t)(listings[k] >> 32);
             const uint64_t index = (uint64_t)block * stride + (keys[k] - (uint32_t)listings[k]) / 2;
-            const float value = block == PF_NO_BLOCK ? 0.0F : PF_READ(values + index);
+            const float value = block == PF_NO_BLOCK ? 0.0F : values[index];
             sum = fma((double)value, chords[k], sum);
         }
     } while (pf_walk_goes_on(&walk));

@@ -7,6 +7,7 @@
 #define PF_KERNELS_LIGHT_SWEEP_H
 
 #include "kernels_src/light/layouts.h"
+#include "kernels_src/light/pin.h"
 #include "kernels_src/transmission/mean.h"
 
 #define PF_DARK_DEPTH 86.0F
@@ -70,6 +71,7 @@ PF_INLINE bool pf_piece_vectors(const pf_piece *piece, const float *first, float
 /* Cells past the piece's end read zero. */
 PF_INLINE void pf_piece_load(const pf_piece *piece, const float *first, float values[PF_PIECE])
 {
+    PF_PIN(first);
 #ifdef __CUDACC_RTC__
     float4 *vectors;
     if (pf_piece_vectors(piece, first, &vectors)) {
@@ -81,6 +83,12 @@ PF_INLINE void pf_piece_load(const pf_piece *piece, const float *first, float va
         return;
     }
 #endif
+    if (piece->count == PF_PIECE) {
+        PF_UNROLL
+        for (int i = 0; i < PF_PIECE; i++)
+            values[i] = first[(int64_t)i * piece->stride];
+        return;
+    }
     PF_UNROLL
     for (int i = 0; i < PF_PIECE; i++)
         values[i] = i < piece->count ? first[(int64_t)i * piece->stride] : 0.0F;
@@ -88,6 +96,7 @@ PF_INLINE void pf_piece_load(const pf_piece *piece, const float *first, float va
 
 PF_INLINE void pf_piece_store(const pf_piece *piece, float *first, const float values[PF_PIECE])
 {
+    PF_PIN(first);
 #ifdef __CUDACC_RTC__
     float4 *vectors;
     if (pf_piece_vectors(piece, first, &vectors)) {
@@ -100,32 +109,42 @@ PF_INLINE void pf_piece_store(const pf_piece *piece, float *first, const float v
         return;
     }
 #endif
+    if (piece->count == PF_PIECE) {
+        PF_UNROLL
+        for (int i = 0; i < PF_PIECE; i++)
+            first[(int64_t)i * piece->stride] = values[i];
+        return;
+    }
     PF_UNROLL
     for (int i = 0; i < PF_PIECE; i++)
         if (i < piece->count)
             first[(int64_t)i * piece->stride] = values[i];
 }
 
-/* Fills in each cell's depth from the species, and returns their sum. */
+PF_INLINE void pf_piece_absorb(const pf_sweep_arguments *arguments, const pf_piece *piece,
+                               pf_absorber absorber, double depths[PF_PIECE])
+{
+    const int64_t index =
+        pf_piece_index(arguments, piece, arguments->components, absorber.component);
+    float values[PF_PIECE];
+    pf_piece_load(piece, arguments->carried + index, values);
+    const double absorption = absorber.absorption * arguments->cell;
+    PF_LANES
+    for (int i = 0; i < PF_PIECE; i++)
+        depths[i] = fma(absorption, (double)values[i], depths[i]);
+}
+
+/* Fills in each cell's depth from the species, of which one at least absorbs. Returns their sum. */
 PF_INLINE double pf_piece_depths(const pf_sweep_arguments *arguments, const pf_piece *piece,
                                  double depths[PF_PIECE])
 {
     PF_LANES
     for (int i = 0; i < PF_PIECE; i++)
         depths[i] = arguments->rounder;
+    pf_piece_absorb(arguments, piece, arguments->absorbers[0], depths);
     PF_ROLLED
-    for (int k = 0; k < arguments->absorber_count; k++) {
-        const pf_absorber absorber = arguments->absorbers[k];
-        float values[PF_PIECE];
-        pf_piece_load(piece,
-                      arguments->carried + pf_piece_index(arguments, piece, arguments->components,
-                                                          absorber.component),
-                      values);
-        const double absorption = absorber.absorption * arguments->cell;
-        PF_LANES
-        for (int i = 0; i < PF_PIECE; i++)
-            depths[i] = fma(absorption, (double)values[i], depths[i]);
-    }
+    for (int k = 1; k < arguments->absorber_count; k++)
+        pf_piece_absorb(arguments, piece, arguments->absorbers[k], depths);
     PF_LANES
     for (int i = 0; i < PF_PIECE; i++)
         depths[i] -= arguments->rounder;

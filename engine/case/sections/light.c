@@ -143,6 +143,15 @@ pf_status pf_read_absorption(const pf_spec *spec, const pf_node *map, double *ab
     return PF_OK;
 }
 
+/* Carrying the dose costs as much as a species, and its main use is at an outlet. */
+static bool wants_dose(const pf_spec *spec)
+{
+    for (int face = 0; face < PF_FACE_COUNT; face++)
+        if (spec->faces[face].type == PF_FACE_OUTLET)
+            return true;
+    return spec->species_count == 0;
+}
+
 pf_status pf_read_light(pf_spec *spec, const pf_node *root, const pf_node *section)
 {
     (void)root;
@@ -165,7 +174,7 @@ pf_status pf_read_light(pf_spec *spec, const pf_node *root, const pf_node *secti
         spec->has_fluence |= light->sources[i].info.adds_fluence;
     }
     spec->has_light = spec->has_fluence;
-    spec->has_dose = pf_node_number(section, "dose", spec->has_fluence) != 0;
+    spec->has_dose = pf_node_number(section, "dose", spec->has_fluence && wants_dose(spec)) != 0;
     if (spec->has_dose && !spec->has_fluence)
         return PF_REFUSE(pf_node_find(section, "dose"),
                          "no source adds to the fluence rate; add one, or remove this key");
