@@ -17,7 +17,7 @@ static pf_status radiate(pf_simulation *simulation, pf_radiate_arguments argumen
                          pf_light_budget *budget)
 {
     pf_launch launch = {0};
-    arguments.count = MIN(arguments.rays, PF_RADIATE_ITEMS);
+    arguments.count = MIN(arguments.rays, (int64_t)simulation->plan->light.radiators);
     memcpy(launch.arguments, &arguments, sizeof arguments);
     PF_TRY(pf_light_fetch(simulation, PF_KERNEL_RADIATE, &launch, arguments.count,
                           (size_t)arguments.count * sizeof(pf_fates)));

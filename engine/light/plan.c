@@ -1,6 +1,7 @@
 /* From the case's light to the tables that rays read. */
 #include "engine/plan/plan.h"
 
+#include "kernels_src/arguments.h"
 #include "kernels_src/light/budget.h"
 #include "kernels_src/light/readings.h"
 
@@ -9,7 +10,7 @@
 _Static_assert((int)PF_LIGHT_LEVELS == (int)PF_MAX_LEVELS, "a scene holds every level");
 
 static const int64_t MOST_LISTINGS = 1 << 27;
-enum { CELLS_PER_PIECE = 16, MOST_PIECES_IN_ALL = 1 << 16 };
+enum { CELLS_PER_PIECE = 16, MOST_PIECES_IN_ALL = 1 << 16, MOST_RADIATORS = 1 << 15 };
 
 static pf_point point_of(const pf_spec *spec, const double at[3])
 {
@@ -234,13 +235,14 @@ pf_status pf_plan_light(pf_plan *plan)
     for (int k = 0; k < given->detector_count; k++)
         PF_TRY(PF_APPEND(&light->screens, screen_of(plan->spec, &given->detectors[k])));
     PF_TRY(place_probes(plan));
+    light->radiators = (size_t)MIN(MAX(plan->info.live_cells, PF_LIST_THREADS), MOST_RADIATORS);
     return pf_plan_review_light(plan);
 }
 
 size_t pf_light_scratch_bytes(const pf_light_plan *light)
 {
     size_t bytes =
-        MAX(2 * light->most_segments * sizeof(double), PF_RADIATE_ITEMS * sizeof(pf_fates));
+        MAX(2 * light->most_segments * sizeof(double), light->radiators * sizeof(pf_fates));
     for (size_t k = 0; k < light->screens.count; k++)
         bytes = MAX(bytes, (size_t)pf_screen_pixels(&light->screens.items[k]) * sizeof(float));
     return bytes;

@@ -25,7 +25,8 @@ typedef struct {
     PF_LIST(pf_emitter) emitters; /* of the fluence rate: the traced ones, then one per sweep */
     PF_LIST(pf_screen) screens;
     PF_LIST(pf_point) probes;
-    int pieces; /* of a probe's ray */
+    int pieces;       /* of a probe's ray */
+    size_t radiators; /* threads of `radiate`, whose sums the host adds in their order */
 
     PF_LIST(pf_sweep) sweeps;
     PF_LIST(pf_segment) segments;
@@ -33,9 +34,6 @@ typedef struct {
     PF_LIST(pf_stratum) layers;
     size_t most_segments; /* of one sweep */
 } pf_light_plan;
-
-/* Threads of `radiate`, whose sums the host adds in their order. */
-enum { PF_RADIATE_ITEMS = 1 << 15 };
 
 /* Of what the arrays of all sweeps, budgets and detectors need, one at a time. */
 size_t pf_light_scratch_bytes(const pf_light_plan *light);

@@ -38,7 +38,7 @@ PF_INLINE float pf_transmission_single(double depth)
 
 /* Up to PF_PIECE cells of a segment, in the beam's order. */
 typedef struct {
-    int64_t block;
+    uint32_t block;
     int cell;
     int count;
     int stride;
@@ -56,7 +56,7 @@ PF_INLINE pf_piece pf_piece_of(const pf_sweep_arguments *arguments, pf_segment s
 PF_INLINE int64_t pf_piece_index(const pf_sweep_arguments *arguments, const pf_piece *piece,
                                  int components, int64_t component)
 {
-    return (piece->block * components + component) * arguments->block_cells + piece->cell;
+    return ((int64_t)piece->block * components + component) * arguments->block_cells + piece->cell;
 }
 
 #ifdef __CUDACC_RTC__
@@ -177,14 +177,16 @@ PF_INLINE void pf_piece_means(const double depths[PF_PIECE], double clear_depth,
         means[i] = pf_mean_transmission(own[i]);
 }
 
-PF_INLINE void pf_light_piece(const pf_sweep_arguments *arguments, const pf_piece *piece,
-                              const double depths[PF_PIECE], double entry)
+/* Returns the depth behind a whole piece. */
+PF_INLINE double pf_light_piece(const pf_sweep_arguments *arguments, const pf_piece *piece,
+                                const double depths[PF_PIECE], double entry)
 {
     const double clear = pf_summed_clear_depth(arguments);
     double before[PF_PIECE] = {entry};
     PF_UNROLL
     for (int i = 1; i < PF_PIECE; i++)
         before[i] = before[i - 1] + (depths[i - 1] + clear);
+    const double behind = before[PF_PIECE - 1] + (depths[PF_PIECE - 1] + clear);
     float values[PF_PIECE];
     if (arguments->shade) {
         const int64_t index = pf_piece_index(arguments, piece, arguments->shade_components, 0);
@@ -208,6 +210,7 @@ PF_INLINE void pf_light_piece(const pf_sweep_arguments *arguments, const pf_piec
             values[i] += others[i];
     }
     pf_piece_store(piece, fluence, values);
+    return behind;
 }
 
 PF_INLINE void pf_weigh_item(const pf_sweep_arguments *arguments, int64_t item)
@@ -231,9 +234,8 @@ PF_INLINE void pf_light_up_item(const pf_sweep_arguments *arguments, int64_t ite
     for (int first = 0; first < segment.length; first += PF_PIECE) {
         const pf_piece piece = pf_piece_of(arguments, segment, first);
         double depths[PF_PIECE];
-        const double sum = pf_piece_depths(arguments, &piece, depths);
-        pf_light_piece(arguments, &piece, depths, entry);
-        entry += fma(PF_PIECE, pf_summed_clear_depth(arguments), sum);
+        (void)pf_piece_depths(arguments, &piece, depths);
+        entry = pf_light_piece(arguments, &piece, depths, entry);
     }
 }
 

@@ -112,5 +112,5 @@ KERNEL(light_up_rows, sweep)
     const double running = running_sum(lanes, pf_piece_depths(&arguments, &piece, depths));
     const double before = sum_before(lanes, running);
     if (!stopped)
-        pf_light_piece(&arguments, &piece, depths, entry + before);
+        (void)pf_light_piece(&arguments, &piece, depths, entry + before);
 }
