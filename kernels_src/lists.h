@@ -11,10 +11,10 @@ PF_INLINE int64_t pf_thread_item()
     return (int64_t)blockIdx.x * PF_LIST_THREADS + threadIdx.x;
 }
 
-/* The variant defines PF_LATTICE. A further argument says how many groups must fit a multiprocessor,
- * where the compiler would spill registers to fit more. */
-#define PF_LIST_KERNEL(name, ...)  \
-    extern "C" __global__ void __launch_bounds__(PF_LIST_THREADS, ##__VA_ARGS__)                                  \
+/* The variant defines PF_LATTICE. A further argument says how many groups must fit a
+ * multiprocessor, where the compiler would spill registers to fit more. */
+#define PF_LIST_KERNEL(name, ...)                                                                  \
+    extern "C" __global__ void __launch_bounds__(PF_LIST_THREADS, ##__VA_ARGS__)                   \
         name(const pf_##name##_arguments arguments)                                                \
     {                                                                                              \
         if (pf_thread_item() < arguments.count)                                                    \

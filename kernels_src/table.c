@@ -10,7 +10,6 @@
 #include <stdio.h>
 
 enum { WARP = 32, BLOCK_THREADS = PF_LIST_THREADS, GRAIN_CELLS = 2048, GRAIN_GROUPS = 4 };
-enum { CARRY_THREADS = 512 };
 
 #define NAME(name, unused) #name,
 #define TABLE(name, unused) &pf_##name,
@@ -132,14 +131,14 @@ static void describe_carry_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
     const int dimensions = structure->lattice->dimensions;
     const int *shape = structure->block_shape;
     entry->file = "kernels_src/species/carry.cu";
-    entry->threads = CARRY_THREADS;
+    entry->threads = BLOCK_THREADS;
     entry->host = pf_host_carry_kernel(dimensions, set);
     entry->host_grain = GRAIN_GROUPS;
-    (void)snprintf(entry->variant, sizeof entry->variant,
-                   "PF_LATTICE=pf_%s PF_DIMENSIONS=%d PF_BLOCK_X=%d PF_BLOCK_Y=%d PF_BLOCK_Z=%d "
-                   "PF_THREADS=%d PF_RESIDENT=2",
-                   pf_lattice_name(structure->lattice), dimensions, shape[0], shape[1], shape[2],
-                   entry->threads);
+    (void)snprintf(
+        entry->variant, sizeof entry->variant,
+        "PF_LATTICE=pf_%s PF_DIMENSIONS=%d PF_BLOCK_X=%d PF_BLOCK_Y=%d PF_BLOCK_Z=%d PF_THREADS=%d",
+        pf_lattice_name(structure->lattice), dimensions, shape[0], shape[1], shape[2],
+        entry->threads);
 }
 
 static void describe_ray_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,

@@ -51,7 +51,8 @@ static pf_status judge(pf_simulation *simulation, const void *argument)
         return PF_OK;
 
     /* Where nothing is left, all that is known is that it is below what a cell can hold. */
-    const double left = fmax(out[1 + wanted->species], out[PF_CARRIER] * (double)PF_LEAST_CONCENTRATION);
+    const double left =
+        fmax(out[1 + wanted->species], out[PF_CARRIER] * (double)PF_LEAST_CONCENTRATION);
     result->survival = left / out[twin];
     const double depth = 0 - pf_log(result->survival);
     result->log_reduction = depth / M_LN10;
@@ -72,10 +73,11 @@ pf_status pf_simulation_disinfection(pf_simulation *simulation, const char *spec
     PF_TRY(pf_find_species(simulation->plan, species, &wanted.species));
     PF_TRY(pf_find_outlet(simulation->plan, outlet, &wanted.outlet));
     if (!simulation->plan->species.species[wanted.species].info.has_survival)
-        return PF_FAIL(PF_ERROR_ARGUMENT,
-                       "species \"%s\" has no survival; that needs its photolysis, a feed among its "
-                       "inlets, and the case's light",
-                       species);
+        return PF_FAIL(
+            PF_ERROR_ARGUMENT,
+            "species \"%s\" has no survival; that needs its photolysis, a feed among its "
+            "inlets, and the case's light",
+            species);
     PF_TRY(pf_simulation_require(simulation, PF_WHEN_READY));
     return pf_simulation_work(simulation, judge, &wanted);
 }

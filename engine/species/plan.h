@@ -36,7 +36,7 @@ typedef struct {
     pf_planned_species species[PF_MAX_SPECIES]; /* number i is component i + 1 */
     int components;                             /* 1 if the flow carries nothing */
     int dose;                                   /* its component, or 0 */
-    uint64_t signature; /* changes with what the components stand for */
+    uint64_t signature;                         /* changes with what the components stand for */
     pf_code *feeds;                             /* as in pf_feeds */
 
     int outlets[PF_MAX_OUTLETS]; /* their surfaces */

@@ -4,7 +4,8 @@
 const char *pf_outlet_name(const pf_plan *plan, int index)
 {
     const pf_species_plan *all = &plan->species;
-    return index >= 0 && index < all->outlet_count ? pf_face_name((pf_face)all->outlets[index]) : NULL;
+    return index >= 0 && index < all->outlet_count ? pf_face_name((pf_face)all->outlets[index])
+                                                   : NULL;
 }
 
 static pf_status add_station(pf_plan *plan, int station, pf_quantity_info where)
@@ -30,7 +31,7 @@ pf_status pf_plan_list_quantities(pf_plan *plan)
 {
     const pf_spec *spec = plan->spec;
     const pf_species_plan *all = &plan->species;
-    
+
     for (int k = 0; k < all->stations * all->components; k++)
         plan->channels[all->first_channel + k].unit =
             k < pf_flux_channels(all) ? pf_cell_volume(plan, 0) / spec->time_step : 1;
@@ -38,9 +39,8 @@ pf_status pf_plan_list_quantities(pf_plan *plan)
         PF_TRY(add_station(plan, pf_probe_station(all, p),
                            (pf_quantity_info){.place = spec->probes[p].name, .probe = p}));
     for (int k = 0; k < all->outlet_count && pf_carries(all); k++)
-        PF_TRY(add_station(
-            plan, PF_FIRST_OUTLET_STATION + k,
-            (pf_quantity_info){.place = pf_outlet_name(plan, k), .probe = -1}));
+        PF_TRY(add_station(plan, PF_FIRST_OUTLET_STATION + k,
+                           (pf_quantity_info){.place = pf_outlet_name(plan, k), .probe = -1}));
     return PF_OK;
 }
 

@@ -106,15 +106,13 @@ PF_INLINE float pf_patch_inflow(const pf_border_cell *cell, int64_t index, int s
     return -outflow;
 }
 
-PF_INLINE float pf_plain_inflow(const pf_border_cell *cell, int64_t other, int side)
+PF_INLINE float pf_node_inflow(const pf_border_cell *cell, int64_t other, int side)
 {
     const pf_nodes *nodes = &cell->arguments->nodes;
-    const float pace = cell->arguments->arrays.record->pace;
-    const float own_speed = pf_node_read(nodes, side / 2, cell->node);
-    const float speed = pf_node_read(nodes, side / 2, other);
-    const float carrier = pf_node_read(nodes, pf_node_row(cell->dimensions, PF_CARRIER), other);
-    return side % 2 ? -pf_plain_flux(pace, own_speed, speed, cell->value, carrier)
-                    : pf_plain_flux(pace, speed, own_speed, carrier, cell->value);
+    return pf_plain_inflow(cell->arguments->arrays.record->pace, side,
+                           pf_node_read(nodes, side / 2, cell->node),
+                           pf_node_read(nodes, side / 2, other), cell->value,
+                           pf_node_read(nodes, pf_node_row(cell->dimensions, PF_CARRIER), other));
 }
 
 /* The carrier that enters through a side. */
@@ -122,7 +120,7 @@ PF_INLINE float pf_border_inflow(const pf_border_cell *cell, pf_beside beside, i
 {
     const int64_t index = pf_beside_index(beside);
     switch (pf_beside_kind_of(beside)) {
-    case PF_BESIDE_CELL: return pf_plain_inflow(cell, index, side);
+    case PF_BESIDE_CELL: return pf_node_inflow(cell, index, side);
     case PF_BESIDE_OPENING: return pf_opening_inflow(cell, cell->arguments->openings + index, side);
     case PF_BESIDE_COARSER: return pf_patch_inflow(cell, index, side);
     case PF_BESIDE_FINER: return pf_received(cell, index);
@@ -197,7 +195,7 @@ PF_INLINE void pf_border_item(const pf_lattice *lattice, const pf_border_argumen
     float inflows[6] = {0, 0, 0, 0, 0, 0};
     for (int side = 0; side < 2 * dimensions; side++)
         inflows[side] = pf_border_inflow(&cell, entry.sides[side], side);
-    const float carrier = cell.value + pf_sum_of_sides(dimensions, inflows) + 0.0F;
+    const float carrier = pf_carrier_advance(dimensions, cell.value, inflows);
     const float per_carrier = 1.0F / (1.0F + carrier);
     arrays->destination[first] = carrier;
 

@@ -1,337 +1,291 @@
-/* The GPU's kernel for inner cells. A thread group takes a piece of a block, with two cells around
- * it in shared memory, through one component after another. Meanwhile it fetches the next one.
- * The variant defines PF_LATTICE, PF_DIMENSIONS, PF_BLOCK_X, PF_BLOCK_Y, PF_BLOCK_Z and PF_THREADS.
- */
-#include "kernels_src/species/arguments.h"
+/* The GPU's kernel for inner cells. A thread group takes a piece of a block through one component
+ * after another, and meanwhile fetches the next one. See piece.h for the variant. */
+#include "kernels_src/species/piece.h"
 #include "kernels_src/species/transport.h"
 
-constexpr int D = PF_DIMENSIONS;
-constexpr int CELLS = PF_BLOCK_X * PF_BLOCK_Y * PF_BLOCK_Z;
-constexpr int SIDE = D == 2 ? 32 : 8;
-constexpr int PX = PF_BLOCK_X < SIDE ? PF_BLOCK_X : SIDE;
-constexpr int PY = PF_BLOCK_Y < SIDE ? PF_BLOCK_Y : SIDE;
-constexpr int PZ = PF_BLOCK_Z < SIDE ? PF_BLOCK_Z : SIDE;
-constexpr int PIECES_X = (PF_BLOCK_X + PX - 1) / PX;
-constexpr int PIECES_Y = (PF_BLOCK_Y + PY - 1) / PY;
-constexpr int PIECES = PIECES_X * PIECES_Y * ((PF_BLOCK_Z + PZ - 1) / PZ);
-
-constexpr int MARGIN_Z = D == 2 ? 0 : 2;
-constexpr int TX = PX + 4;
-constexpr int TY = PY + 4;
-constexpr int TILE = TX * TY * (PZ + 2 * MARGIN_Z);
-constexpr int LAYER = D == 2 ? TX : TX * TY; /* the first and the last have no profiles */
-
-/* The ring is the cells that share a side with the piece. */
-constexpr int RING_X = 2 * PY * PZ;
-constexpr int RING_Y = 2 * PX * PZ;
-constexpr int RING = RING_X + RING_Y + (D == 2 ? 0 : 2 * PX * PY);
-
-constexpr int LOADS = (TILE + PF_THREADS - 1) / PF_THREADS;
-constexpr int OWN = (PX * PY * PZ + PF_THREADS - 1) / PF_THREADS;
-constexpr int AROUND = (RING + PF_THREADS - 1) / PF_THREADS;
-
-struct place {
-    int x, y, z;
-};
-
-struct tile_memory {
-    float values[TILE];
-    float offsets[2 * D][TILE - 2 * LAYER]; /* by side; at first the speeds, by axis */
-
-    __device__ float &offset(int side, int spot)
-    {
-        return offsets[side][spot - LAYER];
-    }
-};
-
-PF_INLINE int spot_of(place at)
-{
-    return ((at.z + MARGIN_Z) * TY + at.y + 2) * TX + at.x + 2;
-}
-
-PF_INLINE int stride_to(int side)
-{
-    return (side % 2 ? 1 : -1) * (side / 2 == 0 ? 1 : side / 2 == 1 ? TX : TX * TY);
-}
-
-/* Where a cell of the piece, or near it, is stored. */
-struct address {
-    uint64_t block;
-    int cell;
-};
-
-struct piece {
-    const int32_t *neighbours;
-    place corner;
-
-    /* A piece that overhangs its block may reach past the neighbour. Nothing uses those cells. */
-    __device__ address find(place at) const
-    {
-        const unsigned x = corner.x + at.x + PF_BLOCK_X;
-        const unsigned y = corner.y + at.y + PF_BLOCK_Y;
-        const unsigned z = corner.z + at.z + PF_BLOCK_Z;
-        const int neighbour =
-            pf_neighbour_index(&PF_LATTICE, (int)min(x / PF_BLOCK_X, 2U) - 1,
-                               (int)min(y / PF_BLOCK_Y, 2U) - 1, (int)min(z / PF_BLOCK_Z, 2U) - 1);
-        return {
-            (unsigned)__ldg(neighbours + neighbour),
-            (int)((z % PF_BLOCK_Z * PF_BLOCK_Y + y % PF_BLOCK_Y) * PF_BLOCK_X + x % PF_BLOCK_X)};
-    }
-
-    __device__ bool holds(place at) const
-    {
-        return (PF_BLOCK_X % PX == 0 || corner.x + at.x < PF_BLOCK_X) &&
-               (PF_BLOCK_Y % PY == 0 || corner.y + at.y < PF_BLOCK_Y) &&
-               (PF_BLOCK_Z % PZ == 0 || corner.z + at.z < PF_BLOCK_Z);
-    }
-};
-
-/* The k-th share of `count` items that falls to this thread. Threads past the end repeat the last
- * item, so that they need no branch. */
-PF_INLINE unsigned share(int k, unsigned count)
-{
-    const unsigned item = k * PF_THREADS + threadIdx.x;
-    return (k + 1) * PF_THREADS <= count ? item : min(item, count - 1);
-}
-
-PF_INLINE bool has_share(int k, unsigned count)
-{
-    return (k + 1) * PF_THREADS <= count || k * PF_THREADS + threadIdx.x < count;
-}
-
-/* A thread's part in filling the tile. */
-struct fetcher {
-    const float *from[LOADS];
-    float values[LOADS];
-
-    __device__ void start(const pf_carried_arrays &arrays, const piece &part)
-    {
-        PF_UNROLL
-        for (int k = 0; k < LOADS; k++) {
-            const unsigned i = share(k, TILE);
-            const address at = part.find(
-                {(int)(i % TX) - 2, (int)(i / TX % TY) - 2, (int)(i / (TX * TY)) - MARGIN_Z});
-            from[k] = arrays.source + at.block * (unsigned)(arrays.components * CELLS) + at.cell;
-        }
-    }
-
-    __device__ void fetch(int component)
-    {
-        PF_UNROLL
-        for (int k = 0; k < LOADS; k++)
-            values[k] = __ldg(from[k] + component * CELLS);
-    }
-
-    __device__ void deliver(tile_memory &tile) const
-    {
-        PF_UNROLL
-        for (int k = 0; k < LOADS; k++)
-            if (has_share(k, TILE))
-                tile.values[k * PF_THREADS + threadIdx.x] = values[k];
-    }
-};
-
-struct moving_cell {
+/* What a run of cells needs for its profiles. */
+template <int W> struct moving_run {
     int spot;
-    float speed[D];
+    run<W> speeds[D];
 
-    __device__ void start(const pf_carried_arrays &arrays, place at, address stored)
+    __device__ void start(const pf_carried_arrays &arrays, float pace, place at, address stored)
     {
         spot = spot_of(at);
-        PF_UNROLL
-        for (int a = 0; a < D; a++)
-            speed[a] = arrays.record->pace * __ldg(arrays.velocity + stored.block * (D * CELLS) +
-                                                   a * CELLS + stored.cell);
+        EACH (a, D) {
+            speeds[a] = load<W>(arrays.velocity + stored.index(D) + a * CELLS);
+            EACH (i, W)
+                speeds[a].at[i] *= pace;
+        }
     }
 
-    __device__ pf_profile profile(const tile_memory &tile, float *steps) const
+    __device__ void survey(const tile_memory &tile, run<W> values, run<W> *steps,
+                           run<W> *offsets) const
     {
-        PF_UNROLL
-        for (int side = 0; side < 2 * D; side++)
-            steps[side] = tile.values[spot + stride_to(side)] - tile.values[spot];
-        return pf_profile_of(D, steps, speed);
+        EACH (side, 2 * D)
+            steps[side] = beside(tile.values + spot, values, side);
+        EACH (i, W) {
+            float own_steps[2 * D];
+            float speed[D];
+            EACH (side, 2 * D) {
+                own_steps[side] = steps[side].at[i] -= values.at[i];
+                speed[side / 2] = speeds[side / 2].at[i];
+            }
+            const pf_profile own = pf_profile_of(D, own_steps, speed);
+            EACH (side, 2 * D)
+                offsets[side].at[i] =
+                    pf_side_offset(own.shift, own.reach, own.half[side / 2], side);
+        }
     }
 };
 
-template <typename T> PF_INLINE T along(int axis, const T *vector)
-{
-    return axis == 0 ? vector[0] : axis == 1 ? vector[1] : vector[D - 1];
-}
+/* A thread's runs that touch the piece across an axis. */
+template <int AXIS> struct ring_runs {
+    static constexpr int W = ring<AXIS>::W;
+    typedef share<ring<AXIS>, AXIS * PF_THREADS / 2 % PF_THREADS + AXIS / 2 * 32> own;
+    static constexpr int COUNT = AXIS < D ? own::COUNT : 0;
+    moving_run<W> runs[own::COUNT];
 
-struct ring_cell : moving_cell {
-    int side; /* that faces the piece; −1 if the thread has no such cell */
-
-    __device__ void start(const pf_carried_arrays &arrays, const piece &part, int k)
+    __device__ void start(const pf_carried_arrays &arrays, float pace, const piece &part)
     {
-        const unsigned i = share(k, RING);
-        const unsigned y = i - RING_X;
-        const unsigned z = y - RING_Y;
-        place at = {i % 2 ? -1 : PX, (int)(i / 2 % PY), (int)(i / (2 * PY))};
-        side = i % 2;
-        if (i >= RING_X) {
-            side = 2 + y / PX % 2;
-            at = {(int)(y % PX), side % 2 ? -1 : PY, (int)(y / (2 * PX))};
-        }
-        if (D == 3 && i >= RING_X + RING_Y) {
-            side = 4 + z / (PX * PY);
-            at = {(int)(z % PX), (int)(z / PX % PY), side % 2 ? -1 : PZ};
-        }
-        moving_cell::start(arrays, at, part.find(at));
-        side = has_share(k, RING) ? side : -1;
+        EACH (k, COUNT)
+            if (own::has(k))
+                runs[k].start(arrays, pace, own::place_of(k), part.find(own::place_of(k)));
     }
 
-    __device__ void show_speed(tile_memory &tile) const
+    __device__ void show_speeds(tile_memory &tile) const
     {
-        if (side >= 0)
-            tile.offset(side / 2, spot) = along(side / 2, speed);
+        EACH (k, COUNT)
+            if (own::has(k))
+                store(tile.shown(AXIS, runs[k].spot), runs[k].speeds[AXIS % D]);
     }
 
-    __device__ void show_offset(tile_memory &tile) const
+    __device__ void show_offsets(tile_memory &tile) const
     {
-        if (side < 0)
-            return;
-        float steps[2 * D];
-        const pf_profile own = profile(tile, steps);
-        tile.offset(side, spot) =
-            pf_side_offset(own.shift, own.reach, along(side / 2, own.half), side);
+        constexpr int LOW = 2 * (AXIS % D);
+        EACH (k, COUNT) {
+            if (!own::has(k))
+                continue;
+            run<W> steps[2 * D];
+            run<W> offsets[2 * D];
+            runs[k].survey(tile, load<W>(tile.values + runs[k].spot), steps, offsets);
+            const bool below = own::item(k) % 2;
+            EACH (i, W)
+                offsets[LOW].at[i] = below ? offsets[LOW + 1].at[i] : offsets[LOW].at[i];
+            store(tile.shown(LOW + below, runs[k].spot), offsets[LOW]);
+        }
     }
 };
 
-struct own_cell : moving_cell {
-    int cell; /* in the block; −1 if it is not this kernel's to move */
-    bool shown;
-    float fluence_rate;
-    float inflows[2 * D];
-    float per_carrier;
-    float steps[2 * D];
-    float offsets[2 * D];
-    pf_amount amount;
+/* A run inside the piece. */
+struct own_run : moving_run<WIDTH> {
+    typedef run<WIDTH> floats;
+    static constexpr unsigned ALL = (1 << WIDTH) - 1;
 
-    __device__ void start(const pf_carry_arguments &arguments, const piece &part, uint64_t block,
-                          int k)
+    uint64_t index; /* of its carriers */
+    unsigned moved; /* a bit for each cell that is this kernel's to move */
+    floats fluence_rates, per_carrier, inflows[2 * D];
+    floats values, steps[2 * D], offsets[2 * D];
+    floats rests, next_values;
+
+    __device__ void start(const pf_carry_arguments &arguments, float pace, const piece &part,
+                          place at)
     {
         const pf_carried_arrays &arrays = arguments.arrays;
-        const unsigned i = share(k, PX * PY * PZ);
-        const place at = {(int)(i % PX), (int)(i / PX % PY), (int)(i / (PX * PY))};
-        const address stored = PIECES == 1 ? address{block, (int)i} : part.find(at);
-        moving_cell::start(arrays, at, stored);
-        fluence_rate =
-            arrays.fluence_rate ? __ldg(arrays.fluence_rate + block * CELLS + stored.cell) : 0.0F;
-        shown = has_share(k, PX * PY * PZ);
-        const int64_t set = __ldg(arguments.skip_sets + block);
-        const bool skipped = set >= 0 && __ldg(arguments.skips + set * CELLS + stored.cell);
-        cell = shown && part.holds(at) && !skipped ? stored.cell : -1;
+        const address stored =
+            PIECES > 1 ? part.find(at)
+                       : address{part.block, (unsigned)((at.z * PY + at.y) * PX + at.x)};
+        index = stored.index(arrays.components);
+        values = load<WIDTH>(arrays.source + index);
+        next_values = load<WIDTH>(arrays.source + index + CELLS);
+        rests = load<WIDTH>(arrays.rests + index + CELLS);
+        fluence_rates =
+            arrays.fluence_rate ? load<WIDTH>(arrays.fluence_rate + stored.index(1)) : floats{};
+        const int64_t set = __ldg(arguments.skip_sets + part.block);
+        moved = part.holds(at) && !pf_is_stopped(arrays.clock) ? ALL : 0;
+        moving_run::start(arrays, pace, at, stored);
+        if (set >= 0)
+            EACH (i, WIDTH)
+                moved &= ~(arguments.skips[set * CELLS + stored.cell + i] << i);
     }
 
-    __device__ void show_speed(tile_memory &tile) const
+    __device__ void put(float *array, int component, floats results) const
     {
-        PF_UNROLL
-        for (int a = 0; a < D; a++)
-            if (shown)
-                tile.offset(a, spot) = speed[a];
-    }
-
-    __device__ float move_carrier(tile_memory &tile, float pace)
-    {
-        const float own = tile.values[spot];
-        PF_UNROLL
-        for (int a = 0; a < D; a++) {
-            const int low = spot + stride_to(2 * a);
-            const int high = spot + stride_to(2 * a + 1);
-            inflows[2 * a] =
-                pf_plain_flux(pace, tile.offset(a, low), speed[a], tile.values[low], own);
-            inflows[2 * a + 1] =
-                -pf_plain_flux(pace, speed[a], tile.offset(a, high), own, tile.values[high]);
+        float *to = array + index + component * CELLS;
+        if (moved == ALL) {
+            store(to, results);
+            return;
         }
-        const float carrier = own + pf_sum_of_sides(D, inflows) + 0.0F;
-        per_carrier = 1.0F / (1.0F + carrier);
-        return carrier;
+        EACH (i, WIDTH)
+            if (moved >> i & 1)
+                to[i] = results.at[i];
+    }
+
+    __device__ void show_carrier(tile_memory &tile) const
+    {
+        store(tile.values + spot, values);
+        EACH (a, D)
+            store(tile.shown(a, spot), speeds[a]);
+    }
+
+    __device__ void move_carrier(const pf_carried_arrays &arrays, float pace, tile_memory &tile)
+    {
+        EACH (side, 2 * D) {
+            const floats own = speeds[side / 2];
+            const floats speed = beside(tile.shown(side / 2, spot), own, side);
+            const floats carrier = beside(tile.values + spot, values, side);
+            EACH (i, WIDTH)
+                inflows[side].at[i] = pf_plain_inflow(pace, side, own.at[i], speed.at[i],
+                                                      values.at[i], carrier.at[i]);
+        }
+        EACH (i, WIDTH) {
+            float sides[2 * D];
+            EACH (side, 2 * D)
+                sides[side] = inflows[side].at[i];
+            values.at[i] = pf_carrier_advance(D, values.at[i], sides);
+            per_carrier.at[i] = 1.0F / (1.0F + values.at[i]);
+        }
+        put(arrays.destination, PF_CARRIER, values);
+    }
+
+    __device__ void show_scalar(const pf_carried_arrays &arrays, tile_memory &tile, int component)
+    {
+        values = next_values;
+        store(tile.values + spot, values);
+        if (component + 1 < arrays.components)
+            next_values = load<WIDTH>(arrays.source + index + (component + 1) * CELLS);
     }
 
     __device__ void show_offsets(tile_memory &tile)
     {
-        amount.value = tile.values[spot];
-        const pf_profile own = profile(tile, steps);
-        PF_UNROLL
-        for (int side = 0; side < 2 * D; side++) {
-            offsets[side] = pf_side_offset(own.shift, own.reach, own.half[side / 2], side);
-            if (shown)
-                tile.offset(side, spot) = offsets[side];
+        survey(tile, values, steps, offsets);
+        *tile.shown(0, spot) = offsets[0].at[0];
+        *tile.shown(1, spot + WIDTH - 1) = offsets[1].at[WIDTH - 1];
+        EACH (side, 2 * D)
+            if (side >= 2)
+                store(tile.shown(side, spot), offsets[side]);
+    }
+
+    __device__ void advance(floats changes, pf_rates rates, bool all_slowly)
+    {
+        EACH (i, WIDTH) {
+            const float fluence_rate = fluence_rates.at[i];
+            const pf_amount next =
+                pf_amount_advance({values.at[i], rests.at[i]}, changes.at[i], rates, fluence_rate,
+                                  all_slowly || pf_decays_slowly(rates, fluence_rate));
+            values.at[i] = next.value;
+            rests.at[i] = next.rest;
         }
     }
 
-    __device__ pf_amount move_scalar(tile_memory &tile, pf_rates rates) const
+    __device__ void move_scalar(const pf_carried_arrays &arrays, tile_memory &tile, pf_rates rates,
+                                int component)
     {
-        float gains[2 * D];
-        PF_UNROLL
-        for (int side = 0; side < 2 * D; side++)
-            gains[side] = pf_side_gain(inflows[side], rates.diffusion, steps[side], offsets[side],
-                                       tile.offset(side ^ 1, spot + stride_to(side)));
-        return pf_amount_advance(amount, per_carrier * pf_sum_of_sides(D, gains), rates,
-                                 fluence_rate, pf_decays_slowly(rates, fluence_rate));
+        floats theirs[2 * D];
+        EACH (side, 2 * D)
+            theirs[side] = beside(tile.shown(side ^ 1, spot), offsets[side ^ 1], side);
+        floats changes;
+        bool all_slowly = true;
+        EACH (i, WIDTH) {
+            float gains[2 * D];
+            EACH (side, 2 * D)
+                gains[side] = pf_side_gain(inflows[side].at[i], rates.diffusion, steps[side].at[i],
+                                           offsets[side].at[i], theirs[side].at[i]);
+            changes.at[i] = per_carrier.at[i] * pf_sum_of_sides(D, gains);
+            all_slowly &= pf_decays_slowly(rates, fluence_rates.at[i]);
+        }
+        if (all_slowly)
+            advance(changes, rates, true);
+        else
+            advance(changes, rates, false);
+        put(arrays.destination, component, values);
+        put(arrays.rests, component, rests);
+        if (component + 1 < arrays.components)
+            rests = load<WIDTH>(arrays.rests + index + (component + 1) * CELLS);
     }
 };
 
-#define EACH(k, count)                                                                             \
-    PF_UNROLL                                                                                      \
-    for (int k = 0; k < (count); k++)
+/* Few groups fit a multiprocessor, so each asks the cache for a block that a later one will take.
+ */
+PF_INLINE void prefetch(const float *array, int components, int first, unsigned block)
+{
+    const float *start = array + address{block, 0}.index(components);
+    PF_ROLLED
+    for (int i = first * CELLS + threadIdx.x * 32; i < components * CELLS; i += PF_THREADS * 32)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(start + i));
+}
 
-extern "C" __global__ void __launch_bounds__(PF_THREADS, PF_RESIDENT)
+PF_INLINE void prefetch_ahead(const pf_carried_arrays &arrays)
+{
+    const unsigned group = blockIdx.x + 400; /* more than run at once on a large GPU */
+    if (group >= gridDim.x || group % PIECES != 0)
+        return;
+    prefetch(arrays.source, arrays.components, 0, group / PIECES);
+    prefetch(arrays.rests, arrays.components, 1, group / PIECES);
+    prefetch(arrays.velocity, D, 0, group / PIECES);
+    if (arrays.fluence_rate)
+        prefetch(arrays.fluence_rate, 1, 0, group / PIECES);
+}
+
+typedef share<inside> own_share;
+#define EACH_OWN(k)                                                                                \
+    EACH (k, own_share::COUNT)                                                                     \
+        if (own_share::has(k))
+#define EACH_RING(call) (ring_x.call, ring_y.call, ring_z.call)
+
+extern "C" __global__ void __launch_bounds__(PF_THREADS, WIDTH > 1 ? 2 : 1)
     carry(const pf_carry_arguments arguments)
 {
     __shared__ tile_memory tile;
     const pf_carried_arrays &arrays = arguments.arrays;
-    const uint64_t block = blockIdx.x / PIECES;
-    const int number = blockIdx.x % PIECES;
-    const piece part = {arguments.neighbours + block * pf_neighbour_count(&PF_LATTICE),
-                        {number % PIECES_X * PX, number / PIECES_X % PIECES_Y * PY,
-                         number / (PIECES_X * PIECES_Y) * PZ}};
-    float *destination = arrays.destination + block * (unsigned)(arrays.components * CELLS);
-    float *rests = arrays.rests + block * (unsigned)(arrays.components * CELLS);
+    const float pace = arrays.record->pace;
+    const piece part(arguments.neighbours);
 
-    fetcher carriers;
-    own_cell own[OWN];
-    ring_cell ring[AROUND];
-    carriers.start(arrays, part);
-    fetcher scalars = carriers;
-    carriers.fetch(PF_CARRIER);
-    scalars.fetch(1);
-    EACH(k, OWN) own[k].start(arguments, part, block, k);
-    EACH(k, AROUND) ring[k].start(arrays, part, k);
-    if (pf_is_stopped(arrays.clock))
-        return;
+    own_run own[own_share::COUNT];
+    ring_runs<0> ring_x;
+    ring_runs<1> ring_y;
+    ring_runs<2> ring_z;
+    courier<margin_rows, PF_THREADS / 4> rows;
+    courier<margin_ends, PF_THREADS * 5 / 8> ends;
+    rows.start(arrays, part);
+    ends.start(arrays, part);
+    auto carrier_rows = rows;
+    auto carrier_ends = ends;
+    carrier_rows.fetch(PF_CARRIER);
+    carrier_ends.fetch(PF_CARRIER);
+    rows.fetch(1);
+    ends.fetch(1);
+    prefetch_ahead(arrays);
+    EACH_OWN (k)
+        own[k].start(arguments, pace, part, own_share::place_of(k));
+    EACH_RING(start(arrays, pace, part));
 
-    carriers.deliver(tile);
-    EACH(k, OWN) own[k].show_speed(tile);
-    EACH(k, AROUND) ring[k].show_speed(tile);
+    carrier_rows.deliver(tile);
+    carrier_ends.deliver(tile);
+    EACH_OWN (k)
+        own[k].show_carrier(tile);
+    EACH_RING(show_speeds(tile));
     __syncthreads();
-    EACH(k, OWN)
-    {
-        const float carrier = own[k].move_carrier(tile, arrays.record->pace);
-        if (own[k].cell >= 0)
-            destination[own[k].cell] = carrier;
-    }
+    EACH_OWN (k)
+        own[k].move_carrier(arrays, pace, tile);
     __syncthreads();
 
     PF_ROLLED
     for (int component = 1; component < arrays.components; component++) {
-        destination += CELLS;
-        rests += CELLS;
-        EACH(k, OWN) own[k].amount.rest = own[k].cell >= 0 ? rests[own[k].cell] : 0.0F;
-        scalars.deliver(tile);
-        if (component + 1 < arrays.components)
-            scalars.fetch(component + 1);
-        __syncthreads();
-        EACH(k, AROUND) ring[k].show_offset(tile);
-        EACH(k, OWN) own[k].show_offsets(tile);
-        __syncthreads();
-        EACH(k, OWN)
-        {
-            const pf_amount next = own[k].move_scalar(tile, arrays.record->rates[component]);
-            if (own[k].cell >= 0) {
-                destination[own[k].cell] = next.value;
-                rests[own[k].cell] = next.rest;
-            }
+        const pf_rates rates = arrays.record->rates[component];
+        rows.deliver(tile);
+        ends.deliver(tile);
+        EACH_OWN (k)
+            own[k].show_scalar(arrays, tile, component);
+        if (component + 1 < arrays.components) {
+            rows.fetch(component + 1);
+            ends.fetch(component + 1);
         }
+        __syncthreads();
+        EACH_RING(show_offsets(tile));
+        EACH_OWN (k)
+            own[k].show_offsets(tile);
+        __syncthreads();
+        EACH_OWN (k)
+            own[k].move_scalar(arrays, tile, rates, component);
     }
 }

@@ -122,15 +122,13 @@ PF_INLINE void move_carrier(int dimensions, piece *part, row line, float *destin
         const float *own = part->values + line.spot + i;
         float inflows[6] = {0};
         PF_UNROLL
-        for (int a = 0; a < dimensions; a++) {
-            const float *speed = part->speeds[a] + line.spot + i;
-            const int next = stride_along(dimensions, a);
-            inflows[2 * a] = pf_plain_flux(pace, speed[-next], *speed, own[-next], *own);
-            inflows[2 * a + 1] = -pf_plain_flux(pace, *speed, speed[next], *own, own[next]);
-            part->inflows[2 * a][line.number + i] = inflows[2 * a];
-            part->inflows[2 * a + 1][line.number + i] = inflows[2 * a + 1];
+        for (int side = 0; side < 2 * dimensions; side++) {
+            const float *speed = part->speeds[side / 2] + line.spot + i;
+            const int other = stride_to(dimensions, side);
+            inflows[side] = pf_plain_inflow(pace, side, *speed, speed[other], *own, own[other]);
+            part->inflows[side][line.number + i] = inflows[side];
         }
-        carriers[i] = *own + pf_sum_of_sides(dimensions, inflows) + 0.0F;
+        carriers[i] = pf_carrier_advance(dimensions, *own, inflows);
         part->per_carrier[line.number + i] = 1.0F / (1.0F + carriers[i]);
     }
     store_row(dimensions, part, line, destination, carriers);

@@ -35,9 +35,11 @@ typedef struct {
 
 /* One kernel moves the cells that have plain neighbours for two cells around. It takes a block in
  * pieces of at most this side. */
+enum { PF_PIECE_SIDE_2D = 32, PF_PIECE_SIDE_3D = 8 };
+
 PF_INLINE int pf_piece_side(int dimensions)
 {
-    return dimensions == 2 ? 32 : 8;
+    return dimensions == 2 ? PF_PIECE_SIDE_2D : PF_PIECE_SIDE_3D;
 }
 
 /* ---- Border cells ---- */

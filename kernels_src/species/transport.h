@@ -15,10 +15,13 @@ PF_INLINE float pf_carrier_flux(float speed, float mixing, float from, float to)
     return fmaf(speed, fmaf(0.5F, from + to, 1.0F), mixing * (from - to));
 }
 
-/* The same from a cell to its high neighbour on the same level. */
-PF_INLINE float pf_plain_flux(float pace, float low_speed, float high_speed, float low, float high)
+/* What enters through a side from a cell of the same level. Both cells compute the same flux. */
+PF_INLINE float pf_plain_inflow(float pace, int side, float own_speed, float their_speed, float own,
+                                float theirs)
 {
-    return pf_carrier_flux(0.5F * (low_speed + high_speed), pace * PF_CARRIER_MIXING, low, high);
+    const float mixing = pace * PF_CARRIER_MIXING;
+    return side % 2 ? -pf_carrier_flux(0.5F * (own_speed + their_speed), mixing, own, theirs)
+                    : pf_carrier_flux(0.5F * (their_speed + own_speed), mixing, theirs, own);
 }
 
 /* Opposite sides go first, since they nearly cancel. */
@@ -29,6 +32,11 @@ PF_INLINE float pf_sum_of_sides(int dimensions, const float *sides)
     for (int a = 1; a < dimensions; a++)
         sum += sides[2 * a] + sides[2 * a + 1];
     return sum;
+}
+
+PF_INLINE float pf_carrier_advance(int dimensions, float carrier, const float *inflows)
+{
+    return carrier + pf_sum_of_sides(dimensions, inflows) + 0.0F;
 }
 
 /* How a scalar varies within a cell, around its mean. */
@@ -52,8 +60,7 @@ PF_INLINE pf_profile pf_profile_of(int dimensions, const float *steps, const flo
     for (int a = 0; a < dimensions; a++) {
         const float down = -steps[2 * a];
         const float up = steps[2 * a + 1];
-        const float upwind = speed[a] > 0 ? 1.0F / 12 : speed[a] < 0 ? -1.0F / 12 : 0.0F;
-        const float lean = fmaf(speed[a], -1.0F / 6, upwind);
+        const float lean = fmaf(speed[a], -1.0F / 6, pf_within(0x1p30F * speed[a], 1.0F / 12));
         const float limit =
             fabsf(pf_greatest(pf_least(down, up), pf_least(pf_greatest(down, up), 0.0F)));
         profile.half[a] = pf_within(fmaf(lean, up - down, 0.25F * (up + down)), limit);
