@@ -14,8 +14,11 @@ enum { STATUSES = 2, GRAIN_GROUPS = 16 };
 static pf_status load(pf_transmission *workspace, const char *name, int threads,
                       pf_host_kernel *host, const pf_kernel **kernel)
 {
+    char variant[32];
+    (void)snprintf(variant, sizeof variant, "PF_THREADS=%d", workspace->threads);
     const pf_kernel_request request = {.name = name,
                                        .file = "kernels_src/transmission/operator.cu",
+                                       .variant = variant,
                                        .threads = threads,
                                        .host = host,
                                        .host_grain = GRAIN_GROUPS};

@@ -1,4 +1,5 @@
-/* The GPU's kernels of the transmission operator. A thread takes four pixels. */
+/* The GPU's kernels of the transmission operator. A thread takes four pixels. The variant
+ * defines PF_THREADS, the size of a group. */
 #include "kernels_src/transmission/operations.h"
 
 enum { WARP = 32, TILE_WARPS = PF_TILE / (WARP * PF_THREAD_PIXELS) };
@@ -34,10 +35,14 @@ PF_INLINE void load(const float *array, span at, bool whole, float *values)
             values[k] = __ldg(array + (at.first + k * at.step));
 }
 
-PF_INLINE void store(float *array, span at, bool whole, const float *values)
+PF_INLINE void store(float *array, span at, bool whole, bool streams, const float *values)
 {
     if (whole) {
-        *(float4 *)(array + at.first) = make_float4(values[0], values[1], values[2], values[3]);
+        const float4 packed = make_float4(values[0], values[1], values[2], values[3]);
+        if (streams)
+            __stcs((float4 *)(array + at.first), packed);
+        else
+            *(float4 *)(array + at.first) = packed;
         return;
     }
     PF_UNROLL
@@ -130,12 +135,22 @@ PF_INLINE void sum_tiles(const pf_operator_arguments &arguments, const double *t
 }
 
 PF_INLINE void store_arrays(const pf_operator_arguments &arguments, uint32_t set, span at,
-                            bool whole, const float (*outputs)[PF_THREAD_PIXELS])
+                            bool whole, bool streams, const float (*outputs)[PF_THREAD_PIXELS])
 {
     PF_UNROLL
     for (int slot = 0; slot < PF_SLOTS; slot++)
         if (set >> slot & 1)
-            store(arguments.outputs[slot], at, whole, outputs[slot]);
+            store(arguments.outputs[slot], at, whole, streams, outputs[slot]);
+}
+
+/* Holds a multiprocessor of Hopper to 1280 threads, by taking shared memory that nothing reads. */
+PF_INLINE void limit_occupancy(const pf_operator_arguments &arguments)
+{
+#if __CUDA_ARCH__ == 900
+    [[maybe_unused]] __shared__ volatile uint8_t ballast[160 * PF_THREADS];
+    if (arguments.length == 0) /* never, but the compiler cannot know */
+        ballast[threadIdx.x] = 0;
+#endif
 }
 
 PF_INLINE void operate(const pf_operator_arguments &arguments, uint32_t operation, uint32_t set,
@@ -145,6 +160,10 @@ PF_INLINE void operate(const pf_operator_arguments &arguments, uint32_t operatio
                       (set >> PF_SLOT_BEAM_GRADIENT & 1);
     const int seed_slots =
         operation == PF_OPERATION_gradient ? PF_SLOTS : operation == PF_OPERATION_inverse_gradient;
+    /* With four stores to a load, streaming stores and fewer threads each gain 0.5 % on an H100. */
+    const bool mostly_writes = set == (1 << PF_SLOTS) - 1 && place != PF_PLACE_array;
+    if (mostly_writes)
+        limit_occupancy(arguments);
     const span at = span_of(arguments, sums);
     const inputs loaded = load_inputs(arguments, place, seed_slots, at);
     float outputs[PF_SLOTS][PF_THREAD_PIXELS];
@@ -161,9 +180,9 @@ PF_INLINE void operate(const pf_operator_arguments &arguments, uint32_t operatio
         causes |= result.cause << 8 * k;
     }
     if (at.whole)
-        store_arrays(arguments, sums ? set & 1 : set, at, true, outputs);
+        store_arrays(arguments, sums ? set & 1 : set, at, true, mostly_writes, outputs);
     else
-        store_arrays(arguments, sums ? set & 1 : set, at, false, outputs);
+        store_arrays(arguments, sums ? set & 1 : set, at, false, false, outputs);
     if (sums)
         sum_tiles(arguments, terms);
     raise_causes(arguments, at, causes);

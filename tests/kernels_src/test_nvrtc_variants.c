@@ -87,7 +87,7 @@ static void block_kernels_compile(void **state)
 static void transmission_kernels_compile(void **state)
 {
     (void)state;
-    char *log = compile_cleanly("kernels_src/transmission/operator.cu", "");
+    char *log = compile_cleanly("kernels_src/transmission/operator.cu", "PF_THREADS=256");
     PF_OPERATOR_KERNELS(OPERATOR_IN_REGISTERS)
     IN_REGISTERS("check")
     IN_REGISTERS("sum")
