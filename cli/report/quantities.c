@@ -15,10 +15,19 @@ static wording without_axis(const char *quantity)
 const char *quantity_unit(const pf_plan *plan, const char *quantity)
 {
     /* In 2D and in 3D: what is summed over a surface is per unit depth in 2D. */
-    static const char *const units[][3] = {
-        {"time", "s", "s"},         {"length", "m", "m"},          {"force", "N/m", "N"},
-        {"torque", "N m/m", "N m"}, {"viscosity", "m²/s", "m²/s"}, {"density", "kg/m³", "kg/m³"},
-        {"emitted", "W/m", "W"},    {"absorbed", "W/m", "W"},      {"escaped", "W/m", "W"}};
+    static const char *const units[][3] = {{"time", "s", "s"},
+                                           {"length", "m", "m"},
+                                           {"force", "N/m", "N"},
+                                           {"torque", "N m/m", "N m"},
+                                           {"viscosity", "m²/s", "m²/s"},
+                                           {"density", "kg/m³", "kg/m³"},
+                                           {"emitted", "W/m", "W"},
+                                           {"absorbed", "W/m", "W"},
+                                           {"escaped", "W/m", "W"},
+                                           {"blocked", "W/m", "W"},
+                                           {"flow_rate", "m²/s", "m³/s"},
+                                           {"mean_dose", "J/m²", "J/m²"},
+                                           {"equivalent_dose", "J/m²", "J/m²"}};
     const pf_plan_info *info = pf_plan_describe(plan);
     if (strcmp(info->units, "SI") != 0)
         return "";

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 
 #include <math.h>
+#include <patchflow/species.h>
 
 /* A heading leaves out the group, unless nothing but a quantity would be left. */
 static pf_status name_column(sampled_column *entry)
@@ -65,6 +66,21 @@ static pf_status add_probe(column_set *columns, const pf_plan *plan, int index)
                     pf_plan_describe(plan)->dimensions);
 }
 
+static sampled_column of_quantity(const pf_plan *plan, const pf_quantity_info *quantity,
+                                  const double *source)
+{
+    if (quantity->probe >= 0) {
+        sampled_column entry =
+            at_probe(plan, quantity->probe, quantity->species ? "species" : quantity->name, source);
+        entry.path[3] = quantity->species;
+        return entry;
+    }
+    if (quantity->species)
+        return (sampled_column){{"species", quantity->species, "outlets", quantity->place},
+                                .source = source};
+    return (sampled_column){{"outlets", quantity->place, quantity->name}, .source = source};
+}
+
 static pf_status list_columns(column_set *columns, const pf_plan *plan)
 {
     const pf_plan_info *info = pf_plan_describe(plan);
@@ -74,6 +90,10 @@ static pf_status list_columns(column_set *columns, const pf_plan *plan)
         PF_TRY(add_body(columns, plan, index));
     for (int index = 0; index < info->probes; index++)
         PF_TRY(add_probe(columns, plan, index));
+    PF_TRY(PF_NEW(columns->quantities, info->quantities));
+    for (int index = 0; index < info->quantities; index++)
+        PF_TRY(add(columns,
+                   of_quantity(plan, pf_plan_quantity(plan, index), &columns->quantities[index])));
     return PF_NEW(columns->values, columns->list.count);
 }
 
@@ -90,6 +110,7 @@ void columns_release(column_set *columns)
     pf_free(columns->values);
     pf_free(columns->forces);
     pf_free(columns->probes);
+    pf_free(columns->quantities);
 }
 
 static void fill_row(column_set *columns, bool is_known)
@@ -102,6 +123,7 @@ int columns_take_sample(column_set *columns, const pf_simulation *simulation, in
 {
     EXIT_TRY(exit_code_of(
         pf_simulation_sample(simulation, index, &columns->step, columns->forces, columns->probes)));
+    EXIT_TRY(exit_code_of(pf_simulation_sample_quantities(simulation, index, columns->quantities)));
     fill_row(columns, true);
     return EXIT_DONE;
 }
@@ -115,6 +137,10 @@ static pf_status read_last(column_set *columns, const pf_simulation *simulation)
     for (int probe = 0; probe < pf_plan_describe(plan)->probes; probe++)
         PF_TRY(pf_simulation_probe(simulation, pf_plan_probe_name(plan, probe), PF_LAST,
                                    &columns->probes[probe]));
+    for (int k = 0; pf_plan_quantity(plan, k) != NULL; k++)
+        PF_TRY(pf_simulation_quantity(simulation, pf_plan_quantity(plan, k)->place,
+                                      pf_plan_quantity(plan, k)->name, PF_LAST,
+                                      &columns->quantities[k]));
     return PF_OK;
 }
 

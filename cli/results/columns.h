@@ -24,6 +24,7 @@ typedef struct {
     double *values; /* the row: one for each column */
     pf_force *forces;
     pf_probe *probes;
+    double *quantities;
 } column_set;
 
 /* The set starts as zeros, and is released in either case. The plan must outlive it. */

@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "cli/document.h"
 #include "cli/results/series.h"
+#include "cli/results/species.h"
 
 #include <string.h>
 
@@ -167,9 +168,8 @@ json_t *summary_create(const pf_plan *plan, const pf_device *device, const outco
 static void print_statistic(const char *quantity, const char *suffix, const json_t *values)
 {
     static const char *const keys[] = {"last", "mean", "min", "max"};
-    char label[32];
-    (void)snprintf(label, sizeof label, "%s%s", quantity, suffix);
-    console_print("  %-12s", label);
+    const int width = 12 - (int)strlen(quantity);
+    console_print("  %s%-*s", quantity, width > 0 ? width : 0, suffix);
     for (int column = 0; column < 4; column++) {
         const json_t *value = json_object_get(values, keys[column]);
         if (json_is_number(value))
@@ -180,13 +180,22 @@ static void print_statistic(const char *quantity, const char *suffix, const json
     console_print("\n");
 }
 
-static void print_quantity(const char *quantity, const json_t *value)
+static bool is_statistic(const json_t *value)
+{
+    return json_is_object(value) && json_object_get(value, "mean") != NULL &&
+           !json_is_object(json_object_get(value, "mean"));
+}
+
+static void print_quantity(const char *quantity, json_t *value)
 {
     static const char *const suffixes[] = {"_x", "_y", "_z"};
     const size_t axes = json_array_size(value);
     for (size_t axis = 0; axis < axes && axis < 3; axis++)
         print_statistic(quantity, suffixes[axes == 1 ? 2 : axis], json_array_get(value, axis));
-    if (json_is_object(value))
+    for (void *at = json_object_iter(value); at != NULL; at = json_object_iter_next(value, at))
+        if (is_statistic(json_object_iter_value(at)))
+            print_statistic(json_object_iter_key(at), "", json_object_iter_value(at));
+    if (is_statistic(value))
         print_statistic(quantity, "", value);
     else if (json_is_number(value))
         console_print("  %-12s %13.6g\n", quantity, json_number_value(value));
@@ -203,6 +212,7 @@ static void print_group(const char *kind, json_t *group)
         for (void *row = json_object_iter(entry); row != NULL;
              row = json_object_iter_next(entry, row))
             print_quantity(json_object_iter_key(row), json_object_iter_value(row));
+        species_print(entry);
     }
 }
 
@@ -210,4 +220,6 @@ void summary_print(json_t *summary)
 {
     print_group("body", json_object_get(summary, "bodies"));
     print_group("probe", json_object_get(summary, "probes"));
+    print_group("outlet", json_object_get(summary, "outlets"));
+    print_group("species", json_object_get(summary, "species"));
 }

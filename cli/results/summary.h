@@ -28,7 +28,7 @@ json_t *summary_create(const pf_plan *plan, const pf_device *device, const outco
  */
 int summary_print_gaps(const tally *totals, int64_t series_whole_after);
 
-/* Prints a summary's bodies and probes as tables. */
+/* Prints a summary's bodies, probes, outlets and species as tables. */
 void summary_print(json_t *summary);
 
 #endif

@@ -75,6 +75,8 @@ static int run_case(const run_request *asked)
     lock_release(&job.lock);
     json_decref(job.manifest);
     json_decref(job.light);
+    json_decref(job.species.figures);
+    json_decref(job.species.warnings);
     json_decref(job.origin);
     tally_release(&job.totals);
     columns_release(&job.columns);

@@ -32,6 +32,7 @@ static int read_final_state(run_job *job)
     tally_set_final(&job->totals);
     EXIT_TRY(exit_code_of(pf_simulation_totals(job->simulation, &job->end.final)));
     EXIT_TRY(advice_print_final(job->plan, &job->end.final));
+    EXIT_TRY(species_read(&job->species, job->simulation));
     EXIT_TRY(light_describe(job->simulation, &job->light));
     job->end.mass_drift = (job->end.final.mass - job->initial_mass) / job->initial_mass;
     return exit_code_of(pf_simulation_hash(job->simulation, job->end.state_hash));
@@ -48,6 +49,7 @@ static json_t *summarize(const run_job *job)
 {
     json_t *summary =
         summary_create(job->plan, job->device, &job->end, &job->totals, job->table.whole_after);
+    summary = species_add(summary, &job->species);
     return job->light == NULL ? summary : document_put(summary, "light", json_incref(job->light));
 }
 

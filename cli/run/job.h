@@ -5,6 +5,7 @@
 #include "cli/device.h"
 #include "cli/phrase.h"
 #include "cli/results/series.h"
+#include "cli/results/species.h"
 #include "cli/results/stored_tally.h"
 #include "cli/results/summary.h"
 #include "cli/run/checkpoints.h"
@@ -42,6 +43,7 @@ typedef struct {
     tally totals;
     series table;
     json_t *manifest;
+    species_results species;
     json_t *light; /* its budget at the end; NULL without a source, or before the end */
 
     double initial_mass;
