@@ -90,10 +90,9 @@ static void list_species_arrays(const pf_plan *plan, pf_level_plan *level)
     arrays[PF_ARRAY_SKIP_SETS] = TABLE("skip sets", borders->skip_sets, level->tables.blocks.count);
     arrays[PF_ARRAY_SKIPS] = LIST_TABLE("skips", borders->skips);
     arrays[PF_ARRAY_NODES] = LIST_TABLE("nodes", borders->nodes);
-    arrays[PF_ARRAY_NODE_ROWS] =
-        filled("node rows", PF_ROLE_WORK,
-               (int64_t)borders->nodes.count * pf_node_row(dimensions, components), sizeof(float),
-               UNWRITTEN);
+    arrays[PF_ARRAY_NODE_RECORDS] =
+        filled("node records", PF_ROLE_WORK, (int64_t)borders->nodes.count * components,
+               sizeof(pf_node_record), UNWRITTEN);
     arrays[PF_ARRAY_BORDERS] = LIST_TABLE("borders", borders->borders);
     arrays[PF_ARRAY_OPENINGS] = LIST_TABLE("openings", borders->openings);
     arrays[PF_ARRAY_PATCH_SIDES] = LIST_TABLE("patch sides", borders->patch_sides);

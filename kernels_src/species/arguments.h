@@ -28,9 +28,8 @@ typedef struct {
     int32_t surface_count;
 } pf_feeds;
 
-/* The profiles of a level's nodes, as pf_node_row lays them out. */
 typedef struct {
-    float *rows;
+    pf_node_record *records;
     int64_t count;
 } pf_nodes;
 

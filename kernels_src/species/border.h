@@ -79,7 +79,7 @@ PF_INLINE float pf_prescribed_speed(const pf_border_cell *cell, const pf_opening
 
 PF_INLINE float pf_opening_inflow(const pf_border_cell *cell, const pf_opening *opening, int side)
 {
-    const float own = pf_node_read(&cell->arguments->nodes, side / 2, cell->node);
+    const float own = pf_node_speed(&cell->arguments->nodes, cell->node, side);
     const float outward =
         opening->outlet >= 0 ? (side % 2 ? own : -own) : pf_prescribed_speed(cell, opening);
     const float inflow = outward > 0 ? -fmaf(outward, cell->value, outward) : -outward;
@@ -92,13 +92,12 @@ PF_INLINE float pf_patch_inflow(const pf_border_cell *cell, int64_t index, int s
 {
     const pf_border_arguments *arguments = cell->arguments;
     const pf_beside behind = arguments->borders[cell->node].sides[side ^ 1];
-    float speed = pf_node_read(&arguments->nodes, side / 2, cell->node);
+    float speed = pf_node_speed(&arguments->nodes, cell->node, side);
     if (pf_beside_kind_of(behind) == PF_BESIDE_CELL)
-        speed +=
-            0.5F * (speed - pf_node_read(&arguments->nodes, side / 2, pf_beside_index(behind)));
+        speed += 0.5F * (speed - pf_node_speed(&arguments->nodes, pf_beside_index(behind), side));
     const float coarse =
-        pf_node_read(&arguments->coarser.nodes, pf_node_row(cell->dimensions, PF_CARRIER),
-                     arguments->coarser.sides[index].node);
+        pf_node_at(&arguments->coarser.nodes, PF_CARRIER, arguments->coarser.sides[index].node)
+            ->value;
     const float outflow = pf_carrier_flux(
         side % 2 ? speed : -speed, arguments->arrays.record->pace * (PF_CARRIER_MIXING / 1.5F),
         cell->value, coarse);
@@ -110,9 +109,9 @@ PF_INLINE float pf_node_inflow(const pf_border_cell *cell, int64_t other, int si
 {
     const pf_nodes *nodes = &cell->arguments->nodes;
     return pf_plain_inflow(cell->arguments->arrays.record->pace, side,
-                           pf_node_read(nodes, side / 2, cell->node),
-                           pf_node_read(nodes, side / 2, other), cell->value,
-                           pf_node_read(nodes, pf_node_row(cell->dimensions, PF_CARRIER), other));
+                           pf_node_speed(nodes, cell->node, side),
+                           pf_node_speed(nodes, other, side), cell->value,
+                           pf_node_at(nodes, PF_CARRIER, other)->value);
 }
 
 /* The carrier that enters through a side. */
@@ -146,11 +145,13 @@ PF_INLINE float pf_patch_gain(const pf_border_cell *cell, int64_t index, int sid
 {
     const pf_coarser *coarser = &cell->arguments->coarser;
     const pf_patch_side patch = coarser->sides[index];
-    const int row = pf_node_row(cell->dimensions, cell->component);
-    const float step = pf_node_read(&coarser->nodes, row, patch.node) - cell->value;
-    const float offset = pf_ghost_offset(cell->dimensions, coarser, patch, row, side / 2);
-    const float diffused = cell->arguments->arrays.record->rates[cell->component].diffusion *
-                           (step + pf_ghost_offset(cell->dimensions, coarser, patch, row, -1));
+    const float step =
+        pf_node_at(&coarser->nodes, cell->component, patch.node)->value - cell->value;
+    const float offset =
+        pf_ghost_offset(cell->dimensions, coarser, patch, cell->component, side / 2);
+    const float diffused =
+        cell->arguments->arrays.record->rates[cell->component].diffusion *
+        (step + pf_ghost_offset(cell->dimensions, coarser, patch, cell->component, -1));
     pf_pass(cell, index, pf_side_gain(-inflow, 0, -step, offset, own_offset) - diffused);
     return pf_side_gain(inflow, 0, step, own_offset, offset) + diffused;
 }
@@ -160,13 +161,14 @@ PF_INLINE float pf_border_gain(const pf_border_cell *cell, pf_beside beside, int
 {
     const pf_border_arguments *arguments = cell->arguments;
     const int64_t index = pf_beside_index(beside);
-    const int row = pf_node_row(cell->dimensions, cell->component);
-    const float own_offset = pf_node_offset(&arguments->nodes, row, cell->node, side);
+    const float own_offset =
+        pf_node_offset(pf_node_at(&arguments->nodes, cell->component, cell->node), side);
     switch (pf_beside_kind_of(beside)) {
     case PF_BESIDE_CELL:
-        return pf_side_gain(inflow, arguments->arrays.record->rates[cell->component].diffusion,
-                            pf_node_read(&arguments->nodes, row, index) - cell->value, own_offset,
-                            pf_node_offset(&arguments->nodes, row, index, side ^ 1));
+        return pf_side_gain(
+            inflow, arguments->arrays.record->rates[cell->component].diffusion,
+            pf_node_at(&arguments->nodes, cell->component, index)->value - cell->value, own_offset,
+            pf_node_offset(pf_node_at(&arguments->nodes, cell->component, index), side ^ 1));
     case PF_BESIDE_OPENING:
         return pf_opening_gain(cell, arguments->openings + index, inflow, own_offset);
     case PF_BESIDE_COARSER: return pf_patch_gain(cell, index, side, inflow, own_offset);
@@ -189,9 +191,8 @@ PF_INLINE void pf_border_item(const pf_lattice *lattice, const pf_border_argumen
     const float fluence_rate =
         arrays->fluence_rate ? arrays->fluence_rate[block * arrays->block_cells + in_block] : 0.0F;
 
-    pf_border_cell cell = {
-        arguments, dimensions, item, PF_CARRIER,
-        pf_node_read(&arguments->nodes, pf_node_row(dimensions, PF_CARRIER), item)};
+    pf_border_cell cell = {arguments, dimensions, item, PF_CARRIER,
+                           pf_node_at(&arguments->nodes, PF_CARRIER, item)->value};
     float inflows[6] = {0, 0, 0, 0, 0, 0};
     for (int side = 0; side < 2 * dimensions; side++)
         inflows[side] = pf_border_inflow(&cell, entry.sides[side], side);
@@ -201,8 +202,9 @@ PF_INLINE void pf_border_item(const pf_lattice *lattice, const pf_border_argumen
 
     for (cell.component = 1; cell.component < arrays->components; cell.component++) {
         const int64_t index = first + cell.component * arrays->block_cells;
-        cell.value = pf_node_read(&arguments->nodes, pf_node_row(dimensions, cell.component), item);
+        cell.value = pf_node_at(&arguments->nodes, cell.component, item)->value;
         float gains[6] = {0, 0, 0, 0, 0, 0};
+        PF_UNROLL
         for (int side = 0; side < 2 * dimensions; side++)
             gains[side] = pf_border_gain(&cell, entry.sides[side], side, inflows[side]);
         const pf_rates rates = arrays->record->rates[cell.component];

@@ -118,6 +118,7 @@ PF_INLINE void move_carrier(int dimensions, piece *part, row line, float *destin
 {
     const float pace = part->arguments->arrays.record->pace;
     float carriers[LONGEST_ROW];
+    PF_INDEPENDENT
     for (int i = 0; i < pf_piece_side(dimensions); i++) {
         const float *own = part->values + line.spot + i;
         float inflows[6] = {0};

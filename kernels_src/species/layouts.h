@@ -104,13 +104,14 @@ typedef struct {
     int32_t sides[4];    /* among the finer level's pf_patch_side */
 } pf_cover;
 
-/* What the first list kernel leaves for the second is [row][node]: the velocity's rows, the carrier
- * and then each scalar's value and profile. */
-PF_INLINE int pf_node_row(int dimensions, int component)
-{
-    return component == PF_CARRIER ? dimensions
-                                   : dimensions + 1 + (component - 1) * (3 + dimensions);
-}
+/* What the first list kernel leaves for the second, as [component][node]. For a scalar it is the
+ * value and the profile. For the carrier it is the value, and in `half` the speed. */
+typedef struct {
+    float value;
+    float shift;
+    float reach;
+    float half[3];
+} pf_node_record;
 
 /* ---- Measurements ---- */
 

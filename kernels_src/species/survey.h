@@ -5,36 +5,36 @@
 #include "kernels_src/species/arguments.h"
 #include "kernels_src/species/transport.h"
 
-/* A scalar's rows, from pf_node_row on. */
-enum { PF_ROW_VALUE, PF_ROW_SHIFT, PF_ROW_REACH, PF_ROW_HALF };
-
-PF_INLINE float pf_node_read(const pf_nodes *nodes, int row, int64_t node)
+PF_INLINE pf_node_record *pf_node_at(const pf_nodes *nodes, int component, int64_t node)
 {
-    return nodes->rows[row * nodes->count + node];
+    return nodes->records + component * nodes->count + node;
 }
 
-PF_INLINE float pf_node_offset(const pf_nodes *nodes, int row, int64_t node, int side)
+PF_INLINE float pf_node_speed(const pf_nodes *nodes, int64_t node, int side)
 {
-    return pf_side_offset(pf_node_read(nodes, row + PF_ROW_SHIFT, node),
-                          pf_node_read(nodes, row + PF_ROW_REACH, node),
-                          pf_node_read(nodes, row + PF_ROW_HALF + side / 2, node), side);
+    return pf_node_at(nodes, PF_CARRIER, node)->half[side / 2];
+}
+
+PF_INLINE float pf_node_offset(const pf_node_record *record, int side)
+{
+    return pf_side_offset(record->shift, record->reach, record->half[side / 2], side);
 }
 
 /* A ghost's value, less its coarse cell's. With `normal` at −1 it is the value at the ghost's
  * centre when the fine step begins. With an axis it is the value in the middle of that step, on the
  * side that the ghost shares with the fine level. */
 PF_INLINE float pf_ghost_offset(int dimensions, const pf_coarser *coarser, pf_patch_side side,
-                                int row, int normal)
+                                int component, int normal)
 {
+    const pf_node_record *coarse = pf_node_at(&coarser->nodes, component, side.node);
     const float time = (float)(2 * coarser->turn + (normal >= 0)) / (float)coarser->turns;
-    float offset = time * pf_node_read(&coarser->nodes, row + PF_ROW_SHIFT, side.node);
+    float offset = time * coarse->shift;
     PF_UNROLL
     for (int a = 0; a < dimensions; a++) {
         const float distance = a == normal ? 1.0F : 0.5F;
-        offset = fmaf(side.sibling >> a & 1 ? distance : -distance,
-                      pf_node_read(&coarser->nodes, row + PF_ROW_HALF + a, side.node), offset);
+        offset = fmaf(side.sibling >> a & 1 ? distance : -distance, coarse->half[a], offset);
     }
-    return pf_within(offset, pf_node_read(&coarser->nodes, row + PF_ROW_REACH, side.node));
+    return pf_within(offset, coarse->reach);
 }
 
 /* The mean of a covered cell's live children, less `value`. */
@@ -68,9 +68,8 @@ PF_INLINE float pf_step_beyond(int dimensions, const pf_survey_arguments *argume
         return 0;
     const pf_coarser *coarser = &arguments->coarser;
     const pf_patch_side side = coarser->sides[index];
-    const int row = pf_node_row(dimensions, component);
-    return pf_node_read(&coarser->nodes, row, side.node) - value +
-           pf_ghost_offset(dimensions, coarser, side, row, -1);
+    return pf_node_at(&coarser->nodes, component, side.node)->value - value +
+           pf_ghost_offset(dimensions, coarser, side, component, -1);
 }
 
 PF_INLINE void pf_survey_item(const pf_lattice *lattice, const pf_survey_arguments *arguments,
@@ -80,31 +79,25 @@ PF_INLINE void pf_survey_item(const pf_lattice *lattice, const pf_survey_argumen
     const pf_carried_arrays *arrays = &arguments->arrays;
     const pf_node_entry entry = arguments->entries[item];
     const float *own = arrays->source + pf_carrier_index(arrays, entry.block, entry.cell);
-    const int64_t count = arguments->nodes.count;
-    float *rows = arguments->nodes.rows + item;
-
-    float speed[3] = {0, 0, 0};
+    pf_node_record carrier = {own[PF_CARRIER], 0, 0, {0, 0, 0}};
     PF_UNROLL
     for (int a = 0; a < dimensions; a++) {
         const int64_t index = ((int64_t)entry.block * dimensions + a) * arrays->block_cells;
-        speed[a] = arrays->record->pace * arrays->velocity[index + entry.cell];
-        rows[a * count] = speed[a];
+        carrier.half[a] = arrays->record->pace * arrays->velocity[index + entry.cell];
     }
-    rows[pf_node_row(dimensions, PF_CARRIER) * count] = own[PF_CARRIER];
+    *pf_node_at(&arguments->nodes, PF_CARRIER, item) = carrier;
     for (int k = 1; k < arrays->components; k++) {
         const float value = own[k * arrays->block_cells];
         float steps[6] = {0, 0, 0, 0, 0, 0};
         PF_UNROLL
         for (int side = 0; side < 2 * dimensions; side++)
             steps[side] = pf_step_beyond(dimensions, arguments, entry.sides[side], k, value);
-        const pf_profile profile = pf_profile_of(dimensions, steps, speed);
-        float *first = rows + pf_node_row(dimensions, k) * count;
-        first[PF_ROW_VALUE * count] = value;
-        first[PF_ROW_SHIFT * count] = profile.shift;
-        first[PF_ROW_REACH * count] = profile.reach;
-        PF_UNROLL
-        for (int a = 0; a < dimensions; a++)
-            first[(PF_ROW_HALF + a) * count] = profile.half[a];
+        const pf_profile profile = pf_profile_of(dimensions, steps, carrier.half);
+        const pf_node_record record = {value,
+                                       profile.shift,
+                                       profile.reach,
+                                       {profile.half[0], profile.half[1], profile.half[2]}};
+        *pf_node_at(&arguments->nodes, k, item) = record;
     }
 }
 
