@@ -3,14 +3,14 @@
 units: SI
 domain: {origin: [0, -0.02, -0.02], size: [0.16, 0.04, 0.04], cell: 0.002}
 fluid: {viscosity: 1.0e-6, density: 1000}
-reference: {speed: 0.005, length: 0.024, area: 1.056e-3}
-time: {end: 200, lattice_speed: 0.06}
+reference: {speed: 0.005, length: 0.02}
+time: {end: 140, lattice_speed: 0.075}
 faces:
   x_min: {type: inlet, velocity: ["0.005 * min(t / 4, 1)", 0, 0]}
   x_max: outlet
 bodies:
   - {name: vessel, shape: cylinder, from: [-1, 0, 0], to: [1, 0, 0], radius: 0.02, invert: true}
-  - {name: sleeve, shape: cylinder, from: [-1, 0, 0], to: [1, 0, 0], radius: 0.008,
+  - {name: sleeve, shape: cylinder, from: [-1, 0, 0], to: [1, 0, 0], radius: 0.01,
      transparent: true, transmittance: 0.9}
 species:
   # A microbe that a dose of 19 mJ/cm² reduces tenfold.
@@ -26,6 +26,6 @@ probes:
   - {name: wall, at: [0.08, 0.02, 0]}
 output:
   sample_every: 1
-  average_from: 170
-  frames_every: 200
+  average_from: 120
+  frames_every: 140
   frames: [{field: species.phage}, {field: fluence_rate}, {field: dose}]
