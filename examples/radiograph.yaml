@@ -1,5 +1,5 @@
 # The radiograph of a dyed wake: a film under the channel records a beam that has crossed it.
-# See docs/radiograph.md. This grid takes about a minute on two cores.
+# See docs/radiograph.md. This grid takes under a minute on two cores.
 units: SI
 domain: {size: [0.2, 0.08], cell: 0.0008}
 fluid: {viscosity: 1.0e-6, density: 1000}

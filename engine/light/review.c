@@ -1,5 +1,6 @@
 /* Refuses a source inside an opaque body, and warns of light that is useless or costly. */
 #include "engine/plan/plan.h"
+#include "kernels_src/transmission/attenuation.h"
 
 #include "kernels_src/light/readings.h"
 #include "kernels_src/light/trace.h"
@@ -139,6 +140,30 @@ static pf_status warn_if_costly(pf_plan *plan)
         plan->spec->light.place, steps / (double)every, 10 * ceil(steps / 20));
 }
 
+/* Only a beam's fluence rate is known beforehand. */
+static pf_status warn_if_lagging(pf_plan *plan)
+{
+    const pf_spec *spec = plan->spec;
+    double irradiance = 0;
+    for (int k = 0; k < spec->light.source_count; k++) {
+        const pf_source_info *source = &spec->light.sources[k].info;
+        irradiance += source->type == PF_SOURCE_BEAM && source->adds_fluence ? source->power : 0;
+    }
+    const double exposure = irradiance * spec->time_step * (double)pf_fluence_interval(plan);
+    for (int i = 0; i < spec->species_count; i++) {
+        const pf_species_spec *species = &spec->species[i];
+        if (species->absorption > 0 && species->photolysis * exposure > 0.02)
+            PF_TRY(pf_remark(&plan->warnings,
+                             "%s: light destroys up to %.2g %% of \"%s\" before its shade is "
+                             "computed again, so it bleaches too slowly; shorten light.every_steps "
+                             "or the time step until that is under 2 %%",
+                             species->place,
+                             100 * pf_attenuate(species->photolysis * exposure).removed,
+                             species->name));
+    }
+    return PF_OK;
+}
+
 pf_status pf_plan_review_light(pf_plan *plan)
 {
     for (int k = 0; k < plan->spec->light.source_count; k++) {
@@ -147,5 +172,6 @@ pf_status pf_plan_review_light(pf_plan *plan)
     }
     for (int k = 0; k < plan->spec->light.detector_count; k++)
         PF_TRY(warn_if_blind(plan, k));
+    PF_TRY(warn_if_lagging(plan));
     return warn_if_costly(plan);
 }

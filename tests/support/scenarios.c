@@ -5,6 +5,7 @@
 #include "tests/support/fields.h"
 
 #include <patchflow/light.h>
+#include <patchflow/species.h>
 
 static void remember(scene *now, const void *results, size_t bytes)
 {
@@ -152,6 +153,23 @@ static pf_status read_budget(scene *now)
     return PF_OK;
 }
 
+static pf_status add_dye(scene *now)
+{
+    return pf_simulation_write_species(now->simulation, "dye", 0, &(pf_box){{1, 1, 0}, {2, 1, 1}},
+                                       (const double[]){3, 0.5}, 2);
+}
+
+static pf_status read_species(scene *now)
+{
+    pf_species_totals totals;
+    pf_disinfection outlet;
+    PF_TRY(pf_simulation_species_totals(now->simulation, "dye", &totals));
+    PF_TRY(pf_simulation_disinfection(now->simulation, "dye", "x_max", &outlet));
+    remember(now, (const double[]){totals.total, totals.inflow, outlet.flushed},
+             3 * sizeof(double));
+    return PF_OK;
+}
+
 static pf_status differentiate(scene *now)
 {
     float pixels[3] = {0};
@@ -238,13 +256,15 @@ const scenario scenarios[] = {
     {"a lit box",
      "units: lattice\ndomain: {size: [6, 4]}\nfluid: {viscosity: 0.05}\nprobes: [{at: [1, 1]}]\n"
      "bodies: [{shape: circle, center: [5, 3], radius: 0.8}]\n"
-     "species: [{name: dye, initial: x, absorption: 0.1, photolysis: 0.1}]\n"
+     "faces: {x_min: {type: inlet, velocity: [0.03, 0]}, x_max: outlet}\n"
+     "species: [{name: dye, initial: x, inlets: {x_min: 1}, absorption: 0.1, photolysis: 0.1}]\n"
      "light: {every_steps: 2, detectors: [{name: film, source: sun, center: [3, 0], size: [6], "
      "pixels: [3]}],\n"
      "  sources: [{name: sun, type: beam, direction: [0, -1], irradiance: 1}, {type: point, at: "
      "[2, 2], power: 1}]}\n",
-     {DO(parse, ON_HOST), START, DO(dim, WORKS), DO(step, WORKS), DO(read_budget, WORKS),
-      DO(differentiate, WORKS), DO(hash, WORKS), DO(close_simulation, CLOSES)}},
+     {DO(parse, ON_HOST), START, DO(dim, WORKS), DO(add_dye, WORKS), DO(step, WORKS),
+      DO(read_species, WORKS), DO(read_budget, WORKS), DO(differentiate, WORKS), DO(hash, WORKS),
+      DO(close_simulation, CLOSES)}},
     {"a duct that diverges and starts again",
      "units: lattice\ndomain: {size: [7, 5, 5]}\nfluid: {viscosity: 0.05}\n"
      "faces: {x_min: {type: inlet, velocity: [0.03, 0, 0]}, x_max: outlet, " PERIODIC_Z "}\n"

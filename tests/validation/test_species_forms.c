@@ -28,6 +28,7 @@ static void a_front_bleaches_its_way_through_three_levels(void **state)
         "[0.55, 0.04]}]\n"
         "species: [{name: dye, initial: 4, absorption: 3, photolysis: 0.5}]\n"
         "light: {sources: [{type: beam, direction: [-1, 0], irradiance: 2}]}");
+    assert_false(warns_of(pf_simulation_plan(simulation), "bleaches too slowly"));
     for (int k = 1; k <= 5; k++) {
         assert_ok(pf_simulation_step(simulation, 200));
         const double error =
@@ -37,6 +38,17 @@ static void a_front_bleaches_its_way_through_three_levels(void **state)
         assert_true(error < 0.01 * 4);
     }
     pf_simulation_destroy(simulation);
+}
+
+static void light_that_lags_behind_the_bleaching_is_warned_of(void **state)
+{
+    (void)state;
+    pf_plan *plan = plan_of(
+        "units: lattice\ndomain: {size: [4, 4]}\nfluid: {viscosity: 0.1}\n"
+        "species: [{name: dye, absorption: 1, photolysis: 0.01}]\n"
+        "light: {every_steps: 5, sources: [{type: beam, direction: [1, 0], irradiance: 2}]}");
+    assert_true(warns_of(plan, "up to 9.5 % of \"dye\""));
+    pf_plan_destroy(plan);
 }
 
 #define LIT_BOX(side)                                                                              \
@@ -126,6 +138,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_gaussian_converges_across_patch_edges),
         cmocka_unit_test(a_front_bleaches_its_way_through_three_levels),
+        cmocka_unit_test(light_that_lags_behind_the_bleaching_is_warned_of),
         cmocka_unit_test(a_slow_decay_and_the_dose_add_up),
         cmocka_unit_test(any_rate_is_exact),
         cmocka_unit_test(a_lit_channel_matches_its_quadrature),
