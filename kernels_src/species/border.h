@@ -204,7 +204,6 @@ PF_INLINE void pf_border_item(const pf_lattice *lattice, const pf_border_argumen
         const int64_t index = first + cell.component * arrays->block_cells;
         cell.value = pf_node_at(&arguments->nodes, cell.component, item)->value;
         float gains[6] = {0, 0, 0, 0, 0, 0};
-        PF_UNROLL
         for (int side = 0; side < 2 * dimensions; side++)
             gains[side] = pf_border_gain(&cell, entry.sides[side], side, inflows[side]);
         const pf_rates rates = arrays->record->rates[cell.component];
