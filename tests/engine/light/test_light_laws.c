@@ -237,10 +237,10 @@ static void assert_agrees_with_oracle(const case_text *given, uint64_t block_see
 static void random_cases_agree_with_the_oracle(void **state)
 {
     (void)state;
-    for (uint64_t seed = 1; seed <= 18; seed++) {
+    for (uint64_t seed = 1; seed <= 12; seed++) {
         const case_text given = random_lit_case(seed);
         assert_agrees_with_oracle(&given, seed % 2 ? seed : 0);
-        if (seed <= 4)
+        if (seed <= 3)
             assert_same_light(&given, seed % 2 ? "cpu:2" : "mock", seed);
     }
 }

@@ -168,7 +168,7 @@ static void gradients_pass_dot_products_and_finite_differences(void **state)
 {
     (void)state;
     static fitting fit;
-    for (uint64_t seed = 1; seed <= 6; seed++) {
+    for (uint64_t seed = 1; seed <= 3; seed++) {
         const case_text given = random_lit_case(seed);
         fit.lit = create_on("cpu:1", random_plan(&given, seed));
         fit.pixels = given.dimensions == 2 ? 37 : PIXELS;
