@@ -1,8 +1,10 @@
 #include "tests/support/light.h"
 
 #include "engine/case/text.h"
+#include "kernels_src/dialect.h"
 #include "tests/support/species.h"
 
+#include <patchflow/fields.h>
 #include <stdio.h>
 
 static pf_phrase vector_of(int dimensions, double x, double y, double z)
@@ -127,6 +129,25 @@ float *pixels_of(pf_simulation *simulation, const char *detector, pf_detector_ou
     return values[output];
 }
 
+static void assert_same_field(pf_simulation *const both[2], const char *name)
+{
+    const pf_plan *plan = pf_simulation_plan(both[0]);
+    for (int l = 0; l < pf_plan_describe(plan)->levels; l++) {
+        const pf_box *box = &pf_plan_level(plan, l)->bounds;
+        const size_t count = (size_t)(box->size[0] * box->size[1] * box->size[2]);
+        double *values = test_malloc(2 * count * sizeof *values);
+        assert_ok(pf_simulation_read_field(both[0], name, l, box, values, count));
+        assert_ok(pf_simulation_read_field(both[1], name, l, box, values + count, count));
+        for (size_t k = 0; k < count; k++)
+            if (pf_double_bits(values[k]) != pf_double_bits(values[count + k]))
+                fail_msg("%s at step %lld, level %d, cell %zu: %a and %a", name,
+                         (long long)pf_simulation_steps(both[0]), l, k, values[k],
+                         values[count + k]);
+        test_free(values);
+    }
+}
+
+/* The fields come first, since they say whether the light or the species is at fault. */
 void assert_same_light(const case_text *given, const char *device, uint64_t block_seed)
 {
     pf_simulation *both[2] = {create_on("cpu:1", random_plan(given, 0)),
@@ -135,13 +156,17 @@ void assert_same_light(const case_text *given, const char *device, uint64_t bloc
         pf_light_budget budget;
         double probe;
     } read[2];
+    assert_ok(pf_simulation_initialize(both[0]));
+    assert_ok(pf_simulation_initialize(both[1]));
+    assert_same_field(both, "fluence_rate");
     for (int k = 0; k < 2; k++) {
-        assert_ok(pf_simulation_initialize(both[k]));
         assert_ok(pf_simulation_step(both[k], 2 + k));
         assert_ok(pf_simulation_step(both[k], 3 - k));
         read[k].budget = budget_of(both[k], NULL);
         read[k].probe = quantity_of(both[k], "probe", "fluence_rate");
     }
+    assert_same_field(both, "species.ink");
+    assert_same_field(both, "fluence_rate");
     assert_string_equal(hash_of(both[0]).text, hash_of(both[1]).text);
     assert_memory_equal(&read[0], &read[1], sizeof read[0]);
     if (pf_plan_detector(pf_simulation_plan(both[0]), 0) != NULL) {
