@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <math.h>
+#include <patchflow/species.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -107,12 +108,26 @@ static int plan_for_own_checkpoint(run_job *job)
     return plan_case(job);
 }
 
+static void warn_of_new_species(const run_job *job, const pf_checkpoint_info *old)
+{
+    for (int index = 0; index < pf_plan_describe(job->plan)->species; index++) {
+        const char *name = pf_plan_species(job->plan, index)->name;
+        bool is_known = false;
+        for (int k = 0; k < old->species; k++)
+            is_known |= strcmp(old->species_names[k], name) == 0;
+        if (!is_known)
+            console_warning("species \"%s\" is not in %s, so it starts from its initial values",
+                            name, job->source_path);
+    }
+}
+
 static int open_restart_file(run_job *job)
 {
     job->start = FROM_RESTART_FILE;
     (void)snprintf(job->source_path, PATH_MAX, "%s", job->asked->restart);
     EXIT_TRY(exit_code_of(pf_checkpoint_open(&job->source, job->asked->restart)));
     const pf_checkpoint_info *info = pf_checkpoint_describe(job->source);
+    warn_of_new_species(job, info);
     job->origin = json_pack("{so sI so}", "path", document_text(job->asked->restart), "step",
                             (json_int_t)info->steps, "state_hash", document_text(info->state_hash));
     return job->origin != NULL ? EXIT_DONE : EXIT_OUT_OF_MEMORY();

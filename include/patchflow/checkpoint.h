@@ -84,6 +84,8 @@ typedef struct pf_checkpoint_info {
     const int64_t *live_cells; /* per level */
     int attachments;
     uint64_t bytes; /* of the file */
+    int species;
+    const char *const *species_names;
 } pf_checkpoint_info;
 
 /* Reads and verifies all but the arrays of cells, and needs no device. The file stays open, so it
@@ -109,8 +111,8 @@ PF_API pf_status pf_checkpoint_verify(pf_checkpoint *checkpoint);
 PF_API pf_status pf_checkpoint_keep_defaults(const pf_checkpoint *checkpoint, pf_case *description);
 
 /* PF_ERROR_MISMATCH, with the key and both values, unless the plan's case has the checkpoint's
- * physics. These may differ: the end time, output, checkpoint, probes, numerics.blocks and
- * numerics.schedule. So may the spelling, and a default that one of the two writes out. */
+ * physics. These may differ: the end time, output, checkpoint, probes, light.detectors,
+ * numerics.blocks and numerics.schedule. So may the spelling, and a default that one writes out. */
 PF_API pf_status pf_checkpoint_match(const pf_checkpoint *checkpoint, const pf_plan *plan);
 
 /* ---- Continuing ---------------------------------------------------------------------------- */
@@ -135,7 +137,8 @@ typedef enum pf_remap_time {
  * Velocity, kinematic pressure about the ambient one, and strain rate are carried over. Where the
  * fluid fills the same space, momentum is kept to rounding, and at the same lattice speed so is
  * mass. A cell that both cases have keeps its bits, if the fluid and its time step are the same.
- * One that was solid starts at rest. Controls keep the simulation's values; means start afresh. */
+ * One that was solid starts at rest. Species are matched by name, and a new one starts from its
+ * initial values. Controls keep the simulation's values; means start afresh. */
 PF_API pf_status pf_checkpoint_remap(pf_checkpoint *checkpoint, pf_simulation *simulation,
                                      pf_remap_time time);
 

@@ -141,6 +141,10 @@ static pf_status describe(pf_checkpoint *checkpoint)
     info->time = (double)info->steps * checkpoint->spec->time_step;
     info->dimensions = checkpoint->spec->dimensions;
     info->levels = checkpoint->spec->levels;
+    info->species = checkpoint->spec->species_count;
+    info->species_names = checkpoint->species_names;
+    for (int k = 0; k < info->species; k++)
+        checkpoint->species_names[k] = checkpoint->spec->species[k].name;
     info->attachments = (int)checkpoint->attachments.count;
     info->live_cells = pf_checkpoint_dataset(checkpoint, "/live_cells",
                                              (size_t)info->levels * sizeof *info->live_cells);

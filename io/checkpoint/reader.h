@@ -16,6 +16,7 @@ struct pf_checkpoint {
     PF_LIST(pf_attachment) attachments;
     pf_case *description;
     pf_spec *spec;
+    const char *species_names[PF_MAX_SPECIES];
     pf_tiling tilings[PF_MAX_LEVELS];
 };
 

@@ -1,6 +1,7 @@
 /* Starts a simulation from the state of another case. Cells that both cases have are copied, and
  * the others are read from a pyramid, which is built only if there are any. */
 #include "engine/case/text.h"
+#include "engine/remap/components.h"
 #include "engine/remap/flow.h"
 #include "engine/remap/pyramid.h"
 #include "io/checkpoint/restore.h"
@@ -17,9 +18,12 @@ typedef struct {
     int shift; /* the plan's level l has the cell of the file's level l + shift */
     pf_level_record records[PF_MAX_LEVELS]; /* of the file's levels */
     bool has_same_cells;
+    pf_component_map carried;
 
     /* Of the per-cell array at hand. */
     const pf_array *array;
+    pf_array old_array; /* its shape in the file */
+    bool is_mapped;     /* its components are not the file's, so `carried` finds them */
     const pf_entry *entries[PF_MAX_LEVELS];
     pf_pyramid pyramid;
     int level;
@@ -85,12 +89,20 @@ static bool has_same_lattice(const remapping *job, int level)
 }
 
 /* Whether the file has the array on all its levels that have cells. */
-static bool find_entries(remapping *job, const pf_array *array)
+static bool find_entries(remapping *job, const pf_array *array, int index)
 {
     job->array = array;
+    job->old_array = *array;
+    job->is_mapped =
+        (index == PF_ARRAY_CARRIED_0 || index == PF_ARRAY_RESTS) &&
+        (array->components != job->carried.count || array->signature != job->carried.signature);
+    if (job->is_mapped) {
+        job->old_array.components = job->carried.count;
+        job->old_array.signature = job->carried.signature;
+    }
     bool found = true;
     for (int l = 0; l < job->checkpoint->info.levels; l++) {
-        job->entries[l] = pf_checkpoint_entry_for(job->checkpoint, l, array);
+        job->entries[l] = pf_checkpoint_entry_for(job->checkpoint, l, &job->old_array);
         found &= job->entries[l] || job->checkpoint->tilings[l].tiles.cells.count == 0;
     }
     return found;
@@ -152,8 +164,8 @@ static pf_status build_pyramid(remapping *job, pf_pool *pool)
 {
     const pf_checkpoint *checkpoint = job->checkpoint;
     job->pyramid.spec = checkpoint->spec;
-    job->pyramid.components =
-        is_flow(job) ? pf_flow_component_count(job->plan->domain.lattice) : job->array->components;
+    job->pyramid.components = is_flow(job) ? pf_flow_component_count(job->plan->domain.lattice)
+                                           : job->old_array.components;
     job->pyramid.is_bounded = !is_flow(job);
     PF_TRY(pf_pyramid_begin(&job->pyramid, checkpoint->tilings));
     for (int l = 0; l < checkpoint->info.levels; l++)
@@ -181,12 +193,15 @@ static void give_cell(const sampling *part, const pf_live_run *run, int cell, bo
     }
     for (ptrdiff_t c = 0; c < job->array->components; c++) {
         const ptrdiff_t index = c * run->stride + cell;
+        const ptrdiff_t source = job->is_mapped ? job->carried.sources[c] : c;
+        if (source < 0)
+            continue;
         if (is_flow(job))
             pf_store(run->values + index, f[c]);
         else if (job->array->value_size == sizeof(float))
-            ((float *)run->bytes)[index] = (float)part->values[c];
+            ((float *)run->bytes)[index] = (float)part->values[source];
         else
-            ((double *)run->bytes)[index] = part->values[c];
+            ((double *)run->bytes)[index] = part->values[source];
     }
 }
 
@@ -220,7 +235,7 @@ static pf_status fill_slab(const pf_slab *slab, pf_pool *pool, void *context)
     remapping *job = context;
     const int old_level = job->level + job->shift;
     const bool copies = old_level >= 0 && old_level < job->checkpoint->info.levels &&
-                        job->entries[old_level] &&
+                        job->entries[old_level] && !job->is_mapped &&
                         (!is_flow(job) || has_same_lattice(job, job->level));
     if (copies) {
         int64_t missing = 0;
@@ -229,7 +244,7 @@ static pf_status fill_slab(const pf_slab *slab, pf_pool *pool, void *context)
         if (missing == 0)
             return PF_OK;
     }
-    job->has_same_cells = false;
+    job->has_same_cells &= !is_flow(job);
     if (!job->pyramid.spec)
         PF_TRY(build_pyramid(job, pool));
     const int64_t blocks = pf_numbering_size(&slab->positions);
@@ -237,7 +252,7 @@ static pf_status fill_slab(const pf_slab *slab, pf_pool *pool, void *context)
                        &(sampling){job, slab, copies, NULL});
 }
 
-/* On all levels. One that the file lacks keeps its initial values. */
+/* On all levels. An array or a component that the file lacks keeps its initial values. */
 static pf_status carry_cells(remapping *job, pf_simulation *simulation, int index)
 {
     pf_status status = PF_OK;
@@ -246,8 +261,9 @@ static pf_status carry_cells(remapping *job, pf_simulation *simulation, int inde
                                       index, 0};
         if (pf_array_is_saved(saved.array) && saved.array->role != PF_ROLE_STATISTIC &&
             saved.array->components > 0 && index != PF_ARRAY_BUFFER_1 &&
-            find_entries(job, saved.array))
-            status = pf_upload_by_slabs(simulation, &saved, fill_slab, job);
+            find_entries(job, saved.array, index))
+            status = pf_upload_by_slabs(
+                simulation, &saved, job->is_mapped ? PF_SLAB_AMEND : PF_SLAB_FILL, fill_slab, job);
     }
     pf_pyramid_free(&job->pyramid);
     return status;
@@ -356,11 +372,12 @@ static pf_status remap(remapping *job, pf_checkpoint *checkpoint, pf_simulation 
         return refuse(job, "the time step", pf_number_text(job->plan->info.time_step).text,
                       pf_number_text(checkpoint->spec->time_step).text,
                       "its time is too many such steps, so use a longer one");
-    if (!find_entries(job, &job->plan->levels[0].arrays[PF_ARRAY_BUFFER_0]))
+    if (!find_entries(job, &job->plan->levels[0].arrays[PF_ARRAY_BUFFER_0], PF_ARRAY_BUFFER_0))
         return PF_DAMAGED(checkpoint, "its populations are missing or malformed");
     PF_TRY(pf_checkpoint_verify(checkpoint));
     for (int l = 0; l < checkpoint->info.levels; l++)
         pf_fill_level_record(checkpoint->spec, l, &job->records[l]);
+    PF_TRY(pf_map_components(&job->carried, job->plan, checkpoint->spec));
     job->has_same_cells = may_have_same_cells(job);
     return pf_simulation_start(simulation, PF_START_ANEW, (int64_t)steps, carry_state,
                                (const void *)&job);

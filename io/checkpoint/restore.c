@@ -123,12 +123,12 @@ pf_status pf_checkpoint_fill_slab(const pf_checkpoint *checkpoint, const pf_entr
 }
 
 pf_status pf_upload_by_slabs(pf_simulation *simulation, const pf_saved_array *saved,
-                             pf_slab_task *task, void *context)
+                             pf_slab_use use, pf_slab_task *task, void *context)
 {
     const pf_slab_walk walk = {.level = saved->level,
                                .box = simulation->plan->levels[saved->level].info.bounds,
                                .array = (pf_level_array)saved->index,
-                               .use = PF_SLAB_FILL,
+                               .use = use,
                                .task = task,
                                .context = context};
     return pf_walk_slabs(simulation, &walk);
@@ -154,7 +154,7 @@ static pf_status load_arrays(pf_simulation *simulation, const void *argument)
         source_array source = {checkpoint,
                                pf_checkpoint_entry_for(checkpoint, saved.level, saved.array)};
         if (source.entry && saved.array->components > 0)
-            PF_TRY(pf_upload_by_slabs(simulation, &saved, fill_exactly, &source));
+            PF_TRY(pf_upload_by_slabs(simulation, &saved, PF_SLAB_FILL, fill_exactly, &source));
         else if (source.entry)
             PF_TRY(pf_saved_array_upload(
                 simulation, &saved, checkpoint->loaded[source.entry - checkpoint->entries.items]));

@@ -15,6 +15,6 @@ pf_status pf_checkpoint_fill_slab(const pf_checkpoint *checkpoint, const pf_entr
 
 /* Uploads a per-cell array of the simulation, with a task that fills each slab. */
 pf_status pf_upload_by_slabs(pf_simulation *simulation, const pf_saved_array *saved,
-                             pf_slab_task *task, void *context);
+                             pf_slab_use use, pf_slab_task *task, void *context);
 
 #endif

@@ -216,7 +216,8 @@ static void test_a_restart_happens_once(void **state)
     assert_int_equal(count_matches("fine"), 0);
 
     assert_contains(RUN(0, REFINED, "--out=direct")->output, "starting a new run at step 60,");
-    RUN(75, REFINED, "--stop-at-step=70", "--set=fluid.viscosity=0.01");
+    assert_contains(RUN(75, REFINED, "--stop-at-step=70", "--set=species=[{name: dye}]")->errors,
+                    "species \"dye\" is not in " STEP(60));
     assert_contains(RUN(75, REFINED, "--stop-at-step=70")->output, "fine/previous-1");
     assert_contains(RUN(75, REFINED, "--stop-at-step=80")->output, "resuming at step 70,");
     assert_shell("rm -r part");

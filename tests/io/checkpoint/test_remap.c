@@ -239,6 +239,45 @@ static void a_species_keeps_its_range_and_total(void **state)
     pf_simulation_destroy(flow);
 }
 
+#define FED_CHANNEL OPEN_CHANNEL "bodies: [{shape: circle, center: [20, 12], radius: 4}]\n"
+#define GERM "{name: germ, photolysis: 0.01, inlets: {x_min: 1}}"
+#define LAMP "light: {sources: [{name: sun, type: beam, direction: [0, -1], irradiance: 1}]}\n"
+
+static void assert_same_species(pf_simulation *flow, pf_simulation *old, const char *name)
+{
+    assert_true(species_totals_of(old, name).total > 1);
+    assert_near(species_totals_of(flow, name).total, species_totals_of(old, name).total, 0);
+    assert_near(species_totals_of(flow, name).max, species_totals_of(old, name).max, 0);
+}
+
+/* Light adds components too: a twin for the survival, and the dose. */
+static void species_are_carried_by_name(void **state)
+{
+    (void)state;
+    pf_simulation *dark = start_flow(
+        FED_CHANNEL "species: [{name: gone, initial: 7}, {name: dye, initial: x}, " GERM "]");
+    assert_ok(pf_simulation_step(dark, 30));
+    save(dark, "a.h5");
+    pf_simulation *lit =
+        remapped(FED_CHANNEL LAMP, "species: [" GERM ", {name: new, initial: 3}, {name: dye}]");
+    assert_same_species(lit, dark, "dye");
+    assert_same_species(lit, dark, "germ");
+    assert_near(field_error_against(lit, "species.new", uniform_field, &(double){3}).largest, 0, 0);
+    assert_near(field_error_against(lit, "dose", uniform_field, &(double){0}).largest, 0, 0);
+
+    /* Dropping a species leaves the bits of a run that never had it, twin and dose included. */
+    pf_simulation *both = start_flow(FED_CHANNEL LAMP "species: [{name: dye}, " GERM "]");
+    pf_simulation *alone = start_flow(FED_CHANNEL LAMP "species: [" GERM "]");
+    assert_ok(pf_simulation_step(both, 30));
+    assert_ok(pf_simulation_step(alone, 30));
+    save(both, "a.h5");
+    pf_simulation *dropped = remapped(FED_CHANNEL LAMP, "species: [" GERM "]");
+    assert_string_equal(hash_of(dropped).text, hash_of(alone).text);
+    pf_simulation *const all[] = {dark, lit, both, alone, dropped};
+    for (size_t k = 0; k < PF_COUNT_OF(all); k++)
+        pf_simulation_destroy(all[k]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {scratch_test(a_periodic_plane_keeps_mass_and_momentum),
@@ -248,6 +287,7 @@ int main(void)
                                        scratch_test(the_stress_is_rescaled),
                                        scratch_test(what_was_solid_starts_at_rest),
                                        scratch_test(another_domain_is_refused),
-                                       scratch_test(a_species_keeps_its_range_and_total)};
+                                       scratch_test(a_species_keeps_its_range_and_total),
+                                       scratch_test(species_are_carried_by_name)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
