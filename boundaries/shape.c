@@ -1,5 +1,7 @@
 #include "boundaries/shape.h"
 
+#include "boundaries/mesh/mesh.h"
+
 #include <math.h>
 
 void pf_shape_inflate(pf_shape *shape, double distance)
@@ -13,7 +15,7 @@ double pf_shape_reach(const pf_shape *shape, int axis)
 {
     if (shape->kind == PF_SHAPE_BALL)
         return shape->radius;
-    if (shape->kind == PF_SHAPE_BOX)
+    if (shape->kind == PF_SHAPE_BOX || shape->kind == PF_SHAPE_MESH)
         return shape->half_size[axis];
     const double cosine = fabs(shape->axis[axis]);
     return shape->half_size[0] * cosine + shape->radius * sqrt(fmax(0, 1 - cosine * cosine));
@@ -27,8 +29,23 @@ static double product_distance(const double beyond[3])
     return farthest > 0 ? sqrt(pf_dot(outside, outside)) : farthest;
 }
 
+/* Undoes the shift of a periodic image. */
+static pf_point in_mesh(const pf_shape *shape, pf_point point)
+{
+    return pf_minus(point, pf_minus(shape->center, shape->mesh->center));
+}
+
+static double mesh_distance(const pf_mesh *mesh, pf_point point)
+{
+    double distance = 0;
+    (void)pf_mesh_nearest(mesh, point, &distance);
+    return pf_mesh_winding(mesh, point, PF_NO_PART) != 0 ? -distance : distance;
+}
+
 double pf_shape_distance(const pf_shape *shape, pf_point point)
 {
+    if (shape->kind == PF_SHAPE_MESH)
+        return mesh_distance(shape->mesh, in_mesh(shape, point)) - shape->radius;
     pf_point offset = pf_minus(point, shape->center);
     if (shape->kind == PF_SHAPE_BALL)
         return pf_length(offset) - shape->radius;
@@ -46,4 +63,38 @@ double pf_shape_distance(const pf_shape *shape, pf_point point)
 pf_interval pf_shape_intersect(const pf_shape *shape, pf_point from, pf_point to)
 {
     return pf_shape_interval(shape, from, pf_minus(to, from));
+}
+
+bool pf_shape_holds(const pf_shape *shape, pf_point point)
+{
+    if (shape->kind != PF_SHAPE_MESH)
+        return pf_shape_distance(shape, point) <= 0;
+    const bool inside = pf_mesh_winding(shape->mesh, in_mesh(shape, point), PF_NO_PART) != 0;
+    if (inside == (shape->radius >= 0))
+        return inside;
+    return inside != pf_shape_is_near(shape, point, fabs(shape->radius));
+}
+
+bool pf_shape_is_near(const pf_shape *shape, pf_point point, double radius)
+{
+    return shape->kind == PF_SHAPE_MESH
+               ? pf_mesh_is_near(shape->mesh, in_mesh(shape, point), radius)
+               : fabs(pf_shape_distance(shape, point)) <= radius;
+}
+
+pf_point pf_shape_facet_normal(const pf_shape *shape, pf_point point)
+{
+    double distance = 0;
+    const pf_point *corners =
+        pf_mesh_nearest(shape->mesh, in_mesh(shape, point), &distance)->corners;
+    const pf_point area = pf_double_area(corners[0], corners[1], corners[2]);
+    return pf_length(area) > 0 ? pf_scaled(area, 1 / pf_length(area)) : area;
+}
+
+/* The middle is the same point from both ends, so both directions round alike. */
+pf_outlook pf_shape_look(const pf_shape *shape, pf_point from, pf_point to, double t)
+{
+    const pf_point middle = pf_scaled(pf_moved(from, 1, to), 0.5);
+    const pf_line line = pf_line_of(in_mesh(shape, middle), pf_minus(to, from));
+    return pf_tree_look(pf_mesh_tree(shape->mesh), &line, 0.5, t, PF_NO_PART);
 }

@@ -56,6 +56,8 @@ static pf_status append_row(pf_cellset *set, const pf_shell *shell, pf_run row)
 
 pf_status pf_shell_append(pf_cellset *set, const pf_shell *shell)
 {
+    if (shell->solid->shape.kind == PF_SHAPE_MESH)
+        return pf_mesh_shell_append(set, shell, depths(shell));
     const pf_box box = pf_shell_bounds(shell);
     pf_run row = {(int32_t)box.min[0], (int32_t)(box.min[0] + box.size[0]), 0, 0};
     for (row.z = (int32_t)box.min[2]; row.z < box.min[2] + box.size[2]; row.z++)

@@ -21,4 +21,7 @@ pf_box pf_shell_bounds(const pf_shell *shell);
 /* Appends the shell's runs. The caller normalizes the set. */
 pf_status pf_shell_append(pf_cellset *set, const pf_shell *shell);
 
+/* Its part for a mesh. `depths` is the range of the signed distance that the shell takes up. */
+pf_status pf_mesh_shell_append(pf_cellset *set, const pf_shell *shell, pf_interval depths);
+
 #endif

@@ -187,7 +187,7 @@ const pf_solid *pf_solids_at(const pf_solids *solids, pf_point point)
     const int bin = bin_at(solids, point);
     for (size_t k = solids->bin_starts[bin + 1]; k > solids->bin_starts[bin]; k--) {
         const pf_solid *solid = entry(solids, k - 1);
-        if (pf_shape_distance(&solid->shape, point) <= 0)
+        if (pf_shape_holds(&solid->shape, point))
             return solid->invert ? NULL : solid;
     }
     return background(solids);
@@ -200,7 +200,7 @@ bool pf_solids_near(const pf_solids *solids, pf_point point, double radius)
     for (int i = 0; i < range.total; i++) {
         const int bin = bin_in(solids, &range, i);
         for (size_t k = solids->bin_starts[bin]; k < solids->bin_starts[bin + 1]; k++)
-            if (fabs(pf_shape_distance(&entry(solids, k)->shape, point)) <= radius)
+            if (pf_shape_is_near(&entry(solids, k)->shape, point, radius))
                 return true;
     }
     return false;
@@ -211,6 +211,8 @@ typedef struct {
     double end;
     const pf_solid *holder;  /* NULL in the fluid */
     const pf_solid *surface; /* that is crossed at its start, if any */
+    const pf_solid *sheet;   /* the next one, if any */
+    double sheet_at;
 } stretch;
 
 static const pf_solid *later(const pf_solid *a, const pf_solid *b)
@@ -236,6 +238,22 @@ static void meet(stretch *piece, const pf_solid *solid, pf_interval inside, doub
     }
 }
 
+/* A mesh tells only what lies ahead, so a surface at the start shows from a little before it. */
+static void meet_mesh(stretch *piece, const pf_solid *solid, const pf_point ends[2], double start)
+{
+    const pf_outlook ahead = pf_shape_look(&solid->shape, ends[0], ends[1], start);
+    if (start > 0 && (ahead.winding != 0) != solid->invert &&
+        pf_shape_look(&solid->shape, ends[0], ends[1], start - GRAZE).winding != ahead.winding)
+        piece->surface = later(piece->surface, solid);
+    if (ahead.winding != 0)
+        piece->holder = later(piece->holder, solid);
+    piece->end = fmin(piece->end, fmin(ahead.surface, ahead.sheet));
+    if (ahead.sheet < piece->sheet_at || (ahead.sheet == piece->sheet_at && piece->sheet)) {
+        piece->sheet = later(ahead.sheet < piece->sheet_at ? NULL : piece->sheet, solid);
+        piece->sheet_at = ahead.sheet;
+    }
+}
+
 static stretch stretch_from(const pf_solids *solids, pf_point from, pf_point to, double start)
 {
     pf_point middle;
@@ -245,13 +263,20 @@ static stretch stretch_from(const pf_solids *solids, pf_point from, pf_point to,
         reach[a] = fabs(to.at[a] - from.at[a]) / 2;
     }
     const bin_range range = bins_around(solids, middle, reach);
-    stretch piece = {1, NULL, NULL};
+    stretch piece = {1, NULL, NULL, NULL, 1 + GRAZE};
     for (int i = 0; i < range.total; i++) {
         const int bin = bin_in(solids, &range, i);
-        for (size_t k = solids->bin_starts[bin]; k < solids->bin_starts[bin + 1]; k++)
-            meet(&piece, entry(solids, k), pf_shape_intersect(&entry(solids, k)->shape, from, to),
-                 start);
+        for (size_t k = solids->bin_starts[bin]; k < solids->bin_starts[bin + 1]; k++) {
+            const pf_solid *solid = entry(solids, k);
+            if (solid->shape.kind == PF_SHAPE_MESH)
+                meet_mesh(&piece, solid, (pf_point[]){from, to}, start);
+            else
+                meet(&piece, solid, pf_shape_intersect(&solid->shape, from, to), start);
+        }
     }
+    if (piece.sheet &&
+        (fmin(piece.sheet_at, 1) > piece.end || later(piece.holder, piece.sheet) != piece.sheet))
+        piece.sheet = NULL;
     piece.holder = !piece.holder ? background(solids) : piece.holder->invert ? NULL : piece.holder;
     return piece;
 }
@@ -272,6 +297,10 @@ const pf_solid *pf_solids_cut(const pf_solids *solids, pf_point from, pf_point t
         }
         if (entered && piece.end - *fraction >= GRAZE)
             return entered;
+        if (piece.sheet) {
+            *fraction = piece.end;
+            return piece.sheet;
+        }
         start = piece.end;
     }
     return NULL;

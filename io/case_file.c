@@ -46,6 +46,9 @@ static pf_status read_bytes(FILE *file, const char *name, byte_list *bytes)
 
 static pf_status load_into(pf_case *description, const char *path)
 {
+    const char *slash = strrchr(path, '/');
+    if (slash)
+        PF_TRY(pf_format(&description->folder, "%.*s", (int)(slash + 1 - path), path));
     FILE *file = fopen(path, "rbe");
     if (!file)
         return refuse_file(description->name, errno);

@@ -9,7 +9,7 @@ typedef struct {
     double at[3];
 } pf_point;
 
-typedef enum { PF_SHAPE_BALL, PF_SHAPE_BOX, PF_SHAPE_CYLINDER } pf_shape_kind;
+typedef enum { PF_SHAPE_BALL, PF_SHAPE_BOX, PF_SHAPE_CYLINDER, PF_SHAPE_MESH } pf_shape_kind;
 
 typedef struct {
     pf_shape_kind kind;
@@ -17,6 +17,7 @@ typedef struct {
     double radius;
     double half_size[3]; /* of a box, infinite along z in 2D; a cylinder's half length is [0] */
     double axis[3];      /* of a cylinder, of length 1 */
+    const struct pf_mesh *mesh; /* on the host; it lies within half_size of the centre */
 } pf_shape;
 
 /* Empty when enter >= leave. */
@@ -126,7 +127,7 @@ PF_INLINE pf_interval pf_ball_interval(pf_point start, pf_point step, double rad
     return result;
 }
 
-/* The t for which from + t·step is inside. */
+/* The t for which from + t·step is inside a shape that is no mesh. */
 PF_INLINE pf_interval pf_shape_interval(const pf_shape *shape, pf_point from, pf_point step)
 {
     pf_point start = pf_minus(from, shape->center);

@@ -33,6 +33,7 @@ void pf_case_destroy(pf_case *description)
     if (!description)
         return;
     pf_node_destroy(description->root);
+    pf_free(description->folder);
     pf_free(description->name);
     pf_free(description);
 }
@@ -67,6 +68,7 @@ void pf_node_destroy(pf_node *node)
         pf_node_destroy(node->children.items[i]);
     pf_free((void *)node->children.items);
     pf_free(node->key);
+    pf_geometry_release(node->geometry);
     pf_free(node->text);
     pf_free(node);
 }
@@ -75,6 +77,7 @@ static pf_status copy_children(pf_node *copy, const pf_node *original)
 {
     copy->number = original->number;
     copy->mark = original->mark;
+    copy->geometry = pf_geometry_retain(original->geometry);
     for (size_t i = 0; i < original->children.count; i++) {
         const pf_node *child = original->children.items[i];
         pf_node *added = NULL;

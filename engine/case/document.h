@@ -4,7 +4,7 @@
 #define PF_ENGINE_CASE_DOCUMENT_H
 
 #include "engine/case/text.h"
-#include "runtime/base/memory.h"
+#include "engine/geometry/geometry.h"
 
 typedef enum {
     PF_NODE_BLANK, /* nothing was written; admission removes or refuses these first two kinds */
@@ -22,11 +22,12 @@ typedef struct {
 typedef struct pf_node pf_node;
 struct pf_node {
     pf_node_kind kind;
-    char *key;     /* in a map; admission puts it in lower case */
-    size_t index;  /* among the parent's children */
-    char *text;    /* of a scalar, as written */
-    double number; /* set by admission: a number's value, a word's index, or 1 for true */
-    bool tight;    /* only a comma, and no space, parts this scalar from the one before */
+    char *key;             /* in a map; admission puts it in lower case */
+    size_t index;          /* among the parent's children */
+    char *text;            /* of a scalar, as written */
+    double number;         /* set by admission: a number's value, a word's index, or 1 for true */
+    bool tight;            /* only a comma, and no space, parts this scalar from the one before */
+    pf_geometry *geometry; /* held in place of the file that the text names, or NULL */
     pf_mark mark, key_mark;
     pf_node *parent;
     PF_LIST(pf_node *) children;
@@ -34,6 +35,7 @@ struct pf_node {
 
 struct pf_case {
     char *name;    /* safe to print */
+    char *folder;  /* where relative paths start, with its last slash; NULL for the working one */
     pf_node *root; /* a map */
 };
 

@@ -101,9 +101,9 @@ static pf_status admit_text(const pf_key *key, const pf_node *node)
 {
     if (node->text[0] == '\0')
         return PF_REFUSE(node, "the text is empty; write one like %s", key->example);
-    if (strlen(node->text) > PF_MAX_NAME_BYTES)
-        return PF_REFUSE(node, "the text is longer than the limit of %d bytes; shorten it",
-                         PF_MAX_NAME_BYTES);
+    const int most = key->most > 0 ? (int)key->most : PF_MAX_NAME_BYTES;
+    if (strlen(node->text) > (size_t)most)
+        return PF_REFUSE(node, "the text is longer than the limit of %d bytes; shorten it", most);
     if (!pf_text_is_printable(node->text))
         return PF_REFUSE(node, "%s holds a control character or is not UTF-8; use printable text",
                          pf_quoted(node->text).text);

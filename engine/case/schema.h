@@ -30,7 +30,7 @@ struct pf_key {
     pf_value_type type;
     const pf_key *inner;      /* a list's item, or a map's keys up to one without a name */
     const char *example;      /* of a value, for messages */
-    int64_t least, most;      /* a whole number's range; `most` also bounds a list or a map */
+    int64_t least, most;      /* a whole number's range; `most` also bounds a list, map or text */
     const char *const *words; /* up to NULL */
     const char *const *unsupported_words;
     const char *excludes; /* a sibling that says the same thing another way */

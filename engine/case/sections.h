@@ -25,6 +25,12 @@ pf_status pf_read_fields(pf_spec *spec, const pf_node *output);
         prefix "slice", PF_VALUE_MAP, pf_slice_keys, .example = "{z: 0.5}"                         \
     }
 
+/* Reads the geometry of a polygon, an airfoil or an STL, where it goes, and its bounds. */
+pf_status pf_read_placement(const pf_spec *spec, const pf_node *item, pf_body_spec *body);
+
+/* A vector in 3D, and one number for z in 2D. Keeps `turn` if the map lacks the entry. */
+pf_status pf_read_turn(const pf_spec *spec, const pf_node *map, const char *name, double turn[3]);
+
 /* The light's sources come before its detectors. */
 pf_section_reader pf_read_light;
 extern const pf_key pf_light_keys[], pf_detector_item;

@@ -1,3 +1,4 @@
+#include "boundaries/mesh/mesh.h"
 #include "engine/case/expression.h"
 #include "engine/case/sections.h"
 #include "runtime/base/modes.h"
@@ -37,6 +38,7 @@ const pf_key pf_case_key = {
 static pf_status read_sections(pf_spec *spec, const pf_case *description)
 {
     PF_TRY(pf_format(&spec->name, "%s", description->name));
+    PF_TRY(pf_format(&spec->folder, "%s", description->folder ? description->folder : ""));
     const pf_node *root = description->root;
     for (const pf_key *section = sections; section->name; section++)
         if (section->read)
@@ -94,6 +96,8 @@ void pf_spec_destroy(pf_spec *spec)
     }
     for (int i = 0; i < spec->body_count; i++) {
         release_velocity(spec->bodies[i].velocity);
+        pf_geometry_release(spec->bodies[i].geometry);
+        pf_mesh_destroy(spec->bodies[i].mesh);
         pf_free(spec->bodies[i].name);
         pf_free(spec->bodies[i].place);
     }
@@ -122,6 +126,7 @@ void pf_spec_destroy(pf_spec *spec)
     pf_free(spec->frames);
     pf_free((void *)spec->warnings);
     pf_free(spec->domain_place);
+    pf_free(spec->folder);
     pf_free(spec->name);
     pf_free(spec);
 }

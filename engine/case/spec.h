@@ -7,6 +7,7 @@
 #define PF_ENGINE_CASE_SPEC_H
 
 #include "engine/case/light_spec.h"
+#include "engine/geometry/geometry.h"
 #include "kernels_src/bytecode.h"
 #include "kernels_src/species/layouts.h"
 #include "runtime/base/error.h"
@@ -43,14 +44,22 @@ typedef struct {
     char *place;
 } pf_face_spec;
 
-typedef enum { PF_BODY_CIRCLE, PF_BODY_SPHERE, PF_BODY_BOX, PF_BODY_CYLINDER } pf_body_shape;
+typedef enum {
+    PF_BODY_CIRCLE,
+    PF_BODY_SPHERE,
+    PF_BODY_BOX,
+    PF_BODY_CYLINDER,
+    PF_BODY_POLYGON,
+    PF_BODY_AIRFOIL,
+    PF_BODY_STL
+} pf_body_shape;
 
 typedef struct {
     char *name;
     pf_body_shape shape;
-    double center[3]; /* also of a box and of a cylinder */
-    double from[3];   /* a box's min, or one end of a cylinder's axis */
-    double to[3];     /* a box's max, or the other end */
+    double center[3]; /* of its spin and its torque */
+    double from[3];   /* one end of a cylinder's axis, or the min of a box or of the points */
+    double to[3];     /* the other end, or the max */
     double radius;
     bool invert;
     bool has_velocity;
@@ -60,6 +69,13 @@ typedef struct {
     double absorption;    /* these two of a transparent body: per length, */
     double transmittance; /* and per passage */
     char *place;
+
+    pf_geometry *geometry; /* of a polygon, an airfoil or an STL; NULL for other shapes */
+    bool has_file;         /* so the case's text does not hold the geometry */
+    double matrix[3][3];   /* each of its points lands on at + matrix · point */
+    double at[3];
+    int openings;         /* a pf_openings */
+    struct pf_mesh *mesh; /* NULL until the planner builds it */
 } pf_body_spec;
 
 typedef struct {
@@ -120,6 +136,7 @@ typedef enum { PF_SPEC_CENTRAL, PF_SPEC_BGK } pf_collision_spec;
 
 typedef struct pf_spec {
     char *name;        /* of the case's file, or "case" */
+    char *folder;      /* as in pf_case */
     const char *units; /* "SI", "lattice" or "" */
 
     int dimensions;
@@ -186,6 +203,9 @@ typedef struct pf_spec {
 /* The one validator: checks all that needs no geometry. The spec shares nothing with the case. */
 pf_status pf_spec_create(pf_spec **created, const pf_case *description);
 void pf_spec_destroy(pf_spec *spec);
+
+/* Where a point of the body's geometry lands. */
+void pf_body_point(const pf_body_spec *body, size_t index, double point[3]);
 
 /* "x_min" ... "z_max". */
 const char *pf_face_name(pf_face face);

@@ -30,7 +30,15 @@ pf_shape pf_body_shape_of(const pf_spec *spec, int body)
         shape.center.at[a] = (given->center[a] - spec->origin[a]) / spec->cell;
         half[a] = (given->to[a] - given->from[a]) / spec->cell / 2;
     }
-    if (given->shape == PF_BODY_BOX) {
+    if (given->geometry) {
+        shape.kind = PF_SHAPE_MESH;
+        shape.mesh = given->mesh;
+        for (int a = 0; a < 3; a++)
+            shape.half_size[a] =
+                fmax(given->to[a] - given->center[a], given->center[a] - given->from[a]) /
+                    spec->cell +
+                PF_ON_FACE;
+    } else if (given->shape == PF_BODY_BOX) {
         shape.kind = PF_SHAPE_BOX;
         for (int a = 0; a < 3; a++)
             shape.half_size[a] = a < spec->dimensions ? half[a] : HUGE_VAL;
@@ -134,6 +142,7 @@ pf_status pf_plan_lay_out_domain(pf_plan *plan)
         periodic[face / 2] = domain->sides[face] == PF_SIDE_PERIODIC;
     }
 
+    PF_TRY(pf_plan_build_meshes(plan));
     pf_solids_begin(&domain->solids, spec->dimensions, spec->cells, periodic);
     for (int b = 0; b < spec->body_count; b++)
         PF_TRY(pf_solids_add(&domain->solids,

@@ -21,13 +21,14 @@ pf_status pf_plan_body_bounds(const pf_plan *plan, int index, double min[3], dou
     PF_TRY(check_index(index, plan->info.bodies, "body"));
     const pf_modes caller = pf_modes_enter();
     const pf_spec *spec = plan->spec;
+    const pf_body_spec *body = &spec->bodies[index];
     const pf_shape shape = pf_body_shape_of(spec, index);
     for (int axis = 0; axis < 3; axis++) {
         const double reach = axis < spec->dimensions ? pf_shape_reach(&shape, axis) : 0;
-        min[axis] = spec->bodies[index].center[axis] - reach * spec->cell;
-        max[axis] = spec->bodies[index].center[axis] + reach * spec->cell;
+        min[axis] = body->geometry ? body->from[axis] : body->center[axis] - reach * spec->cell;
+        max[axis] = body->geometry ? body->to[axis] : body->center[axis] + reach * spec->cell;
     }
-    *inverted = spec->bodies[index].invert;
+    *inverted = body->invert;
     pf_modes_leave(&caller);
     return PF_OK;
 }

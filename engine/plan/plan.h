@@ -54,6 +54,10 @@ struct pf_plan {
 /* Keeps a plan alive until a matching pf_plan_destroy. */
 pf_plan *pf_plan_retain(const pf_plan *plan);
 
+/* In cells. A file has few digits, so a point that is this close to a face is moved onto it. */
+#define PF_ON_FACE 1e-3
+
+pf_status pf_plan_build_meshes(pf_plan *plan);
 pf_status pf_plan_lay_out_domain(pf_plan *plan);
 pf_status pf_plan_check_size(const pf_plan *plan);
 pf_status pf_plan_place_probes(pf_plan *plan);

@@ -26,32 +26,33 @@ static void find_contacts(const pf_plan *plan, contact *contacts)
 static pf_status refuse_unseen(const pf_plan *plan, int index)
 {
     const pf_spec *spec = plan->spec;
-    const pf_shape shape = pf_body_shape_of(spec, index);
-    pf_point low = shape.center;
-    pf_point high = shape.center;
-    pf_point corner = {{0, 0, 0}};
-    for (int a = 0; a < spec->dimensions; a++) {
-        low.at[a] -= pf_shape_reach(&shape, a);
-        high.at[a] += pf_shape_reach(&shape, a);
-        corner.at[a] = (double)spec->cells[a];
-    }
+    double low[3];
+    double high[3];
+    bool inverted = false;
+    PF_TRY(pf_plan_body_bounds(plan, index, low, high, &inverted));
+    const pf_point corner = {
+        {(double)spec->cells[0], (double)spec->cells[1], (double)spec->cells[2]}};
     return PF_FAIL(
         PF_ERROR_CASE,
         "%s: body \"%s\" touches no fluid cell: it spans %s to %s, and the domain %s to "
         "%s with a cell of %g. Check its units; refine around it if it is smaller than a "
         "cell; and list it after any body that hides it, such as an inverted one",
-        spec->bodies[index].place, spec->bodies[index].name, pf_point_as_text(spec, low).text,
-        pf_point_as_text(spec, high).text, pf_vector_as_text(spec, spec->origin).text,
+        spec->bodies[index].place, spec->bodies[index].name, pf_vector_as_text(spec, low).text,
+        pf_vector_as_text(spec, high).text, pf_vector_as_text(spec, spec->origin).text,
         pf_point_as_text(spec, corner).text, spec->cell);
 }
 
-/* A diameter, or a box's second shortest side, so that a thin plate is judged by its chord. In
- * level-0 cells. */
+/* A diameter, or the second shortest side of the box around it, so that a thin plate is judged by
+ * its chord. In level-0 cells. */
 static double breadth(const pf_spec *spec, int body)
 {
-    const pf_shape shape = pf_body_shape_of(spec, body);
-    if (shape.kind != PF_SHAPE_BOX)
+    pf_shape shape = pf_body_shape_of(spec, body);
+    const pf_body_spec *given = &spec->bodies[body];
+    if (shape.kind != PF_SHAPE_BOX && shape.kind != PF_SHAPE_MESH)
         return 2 * shape.radius;
+    for (int a = 0; a < 3 && given->geometry; a++)
+        shape.half_size[a] =
+            a < spec->dimensions ? (given->to[a] - given->from[a]) / spec->cell / 2 : HUGE_VAL;
     const double *half = shape.half_size;
     return 2 * fmax(fmin(half[0], half[1]), fmin(fmax(half[0], half[1]), half[2]));
 }

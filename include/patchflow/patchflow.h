@@ -208,6 +208,9 @@ PF_API const char *pf_plan_note(const pf_plan *plan, int index);
  * fluid is inside the shape. */
 PF_API pf_status pf_plan_body_bounds(const pf_plan *plan, int index, double min[3], double max[3],
                                      bool *inverted);
+
+/* The path from which a body's geometry was read, or NULL if it came from no file. */
+PF_API const char *pf_plan_body_file(const pf_plan *plan, int index);
 PF_API pf_status pf_plan_probe_position(const pf_plan *plan, int index, double at[3]);
 
 /* A direction's velocity and weight. Direction 0 rests; (1, 2), (3, 4), ... are opposite pairs. */

@@ -1,12 +1,16 @@
 #include "engine/case/names.h"
 
-const char *const pf_body_shapes[] = {"circle", "sphere", "box", "cylinder", NULL};
-static const char *const unsupported_shapes[] = {"polygon", "airfoil", "stl", NULL};
+#include <limits.h>
+#include <string.h>
+
+const char *const pf_body_shapes[] = {"circle",  "sphere",  "box", "cylinder",
+                                      "polygon", "airfoil", "stl", NULL};
+static const char *const opening_words[] = {"auto", "close", "keep", NULL};
+static const pf_key point_item = PF_POINT_KEY(NULL);
 
 static const pf_key body_keys[] = {
     {"name", PF_VALUE_TEXT, .example = "cylinder"},
-    {"shape", PF_VALUE_WORD, .example = "circle", .words = pf_body_shapes,
-     .unsupported_words = unsupported_shapes},
+    {"shape", PF_VALUE_WORD, .example = "circle", .words = pf_body_shapes},
     PF_POINT_KEY("center"),
     {"radius", PF_VALUE_POSITIVE, .example = "0.05"},
     PF_POINT_KEY("min"),
@@ -20,37 +24,65 @@ static const pf_key body_keys[] = {
     {"transparent", PF_VALUE_BOOLEAN, .example = "true"},
     {"absorption", PF_VALUE_NOT_NEGATIVE, .example = "0.5"},
     {"transmittance", PF_VALUE_POSITIVE, .example = "0.9"},
-    {"file", .type = PF_VALUE_UNSUPPORTED},
-    {"chord", .type = PF_VALUE_UNSUPPORTED},
-    {"angle", .type = PF_VALUE_UNSUPPORTED},
+    {"file", PF_VALUE_TEXT, .example = "hull.stl", .most = PATH_MAX - 1},
+    {"points", PF_VALUE_LIST, &point_item, "[[0, 0], [1, 0], [0, 1]]",
+     .most = PF_MAX_OUTLINE_POINTS},
+    {"naca", PF_VALUE_TEXT, .example = "0012"},
+    {"chord", PF_VALUE_POSITIVE, .example = "0.2"},
+    {"angle", PF_VALUE_NUMBER, .example = "10"},
+    {"scale", PF_VALUE_POSITIVE, .example = "0.001"},
+    {"rotate", PF_VALUE_VECTOR, &pf_number_item, "30 in 2D, or [0, 0, 30] in 3D",
+     .takes_scalar = true},
+    PF_POINT_KEY("at"),
+    {"openings", PF_VALUE_WORD, .example = "close", .words = opening_words},
     {0}};
 
 const pf_key pf_body_item = {.type = PF_VALUE_MAP,
                              .inner = body_keys,
                              .example = "{shape: circle, center: [1, 1], radius: 0.1}"};
 
-enum { CENTER = 1, RADIUS = 2, CORNERS = 4, ENDS = 8 };
+enum {
+    CENTER = 1 << 0,
+    RADIUS = 1 << 1,
+    CORNERS = 1 << 2,
+    ENDS = 1 << 3,
+    SOURCE = 1 << 4,
+    POINTS = 1 << 5,
+    CHORD = 1 << 6,
+    WING = 1 << 7,
+    POSE = 1 << 8,
+    AT = 1 << 9,
+    OPENINGS = 1 << 10
+};
 
 static const struct {
     const char *name;
     unsigned part;
 } geometry_keys[] = {{"center", CENTER}, {"radius", RADIUS}, {"min", CORNERS},
-                     {"max", CORNERS},   {"from", ENDS},     {"to", ENDS}};
+                     {"max", CORNERS},   {"from", ENDS},     {"to", ENDS},
+                     {"file", SOURCE},   {"points", POINTS}, {"chord", CHORD},
+                     {"naca", WING},     {"angle", WING},    {"scale", POSE},
+                     {"rotate", POSE},   {"at", AT},         {"openings", OPENINGS}};
 
 static const struct {
     unsigned parts;
     int dimensions;          /* 0 for both */
     const char *alternative; /* in the other number of dimensions */
-} shapes[] = {[PF_BODY_CIRCLE] = {CENTER | RADIUS, 2, "a sphere or a cylinder"},
-              [PF_BODY_SPHERE] = {CENTER | RADIUS, 3, "a circle"},
-              [PF_BODY_BOX] = {CORNERS, 0, NULL},
-              [PF_BODY_CYLINDER] = {ENDS | RADIUS, 3, "a circle"}};
+    unsigned optional_parts;
+} shapes[] = {[PF_BODY_CIRCLE] = {CENTER | RADIUS, 2, "a sphere or a cylinder", 0},
+              [PF_BODY_SPHERE] = {CENTER | RADIUS, 3, "a circle", 0},
+              [PF_BODY_BOX] = {CORNERS, 0, NULL, 0},
+              [PF_BODY_CYLINDER] = {ENDS | RADIUS, 3, "a circle", 0},
+              [PF_BODY_POLYGON] = {0, 2, "an stl", SOURCE | POINTS | POSE | AT | CENTER},
+              [PF_BODY_AIRFOIL] = {CHORD, 2, "an stl", SOURCE | WING | AT | CENTER},
+              [PF_BODY_STL] = {SOURCE, 3, "a polygon", POSE | AT | CENTER | OPENINGS}};
 
 static pf_status read_shape(const pf_spec *spec, const pf_node *item, pf_body_spec *body)
 {
     PF_TRY(pf_require_key(item, body_keys, "shape"));
     body->shape = (pf_body_shape)pf_node_number(item, "shape", 0);
-    const pf_phrase owner = pf_phrase_of("a %s", pf_body_shapes[body->shape]);
+    const pf_phrase owner = pf_phrase_of("%s %s", body->shape >= PF_BODY_AIRFOIL ? "an" : "a",
+                                         pf_body_shapes[body->shape]);
     const int dimensions = shapes[body->shape].dimensions;
     if (dimensions != 0 && dimensions != spec->dimensions)
         return PF_REFUSE(pf_node_find(item, "shape"), "%s is %dD, but the case is %dD; use %s",
@@ -58,8 +90,12 @@ static pf_status read_shape(const pf_spec *spec, const pf_node *item, pf_body_sp
     for (size_t i = 0; i < PF_COUNT_OF(geometry_keys); i++) {
         if (shapes[body->shape].parts & geometry_keys[i].part)
             PF_TRY(pf_require_key(item, body_keys, geometry_keys[i].name));
-        else
+        else if (!(shapes[body->shape].optional_parts & geometry_keys[i].part))
             PF_TRY(pf_forbid_key(item, geometry_keys[i].name, owner.text));
+    }
+    if (pf_node_find(item, "file")) {
+        PF_TRY(pf_forbid_key(item, "points", "a polygon from a file"));
+        PF_TRY(pf_forbid_key(item, "naca", "an airfoil from a file"));
     }
     return PF_OK;
 }
@@ -83,6 +119,8 @@ static pf_status read_ends(const pf_spec *spec, const pf_node *item, pf_body_spe
 
 static pf_status read_geometry(const pf_spec *spec, const pf_node *item, pf_body_spec *body)
 {
+    if (shapes[body->shape].optional_parts & AT)
+        return pf_read_placement(spec, item, body);
     body->radius = pf_node_number(item, "radius", 0);
     if (shapes[body->shape].parts & CENTER)
         return pf_read_vector(spec, item, "center", body->center);
@@ -93,18 +131,20 @@ static pf_status read_geometry(const pf_spec *spec, const pf_node *item, pf_body
     return PF_OK;
 }
 
-static pf_status read_spin(const pf_spec *spec, const pf_node *item, double spin[3])
+pf_status pf_read_turn(const pf_spec *spec, const pf_node *map, const char *name, double turn[3])
 {
-    const pf_node *node = pf_node_find(item, "spin");
+    const pf_node *node = pf_node_find(map, name);
     if (!node)
         return PF_OK;
+    const char *noun = strcmp(name, "spin") == 0 ? "spin" : "rotation";
     if (spec->dimensions == 3 && node->kind == PF_NODE_LIST)
-        return pf_read_vector(spec, item, "spin", spin);
+        return pf_read_vector(spec, map, name, turn);
     if (spec->dimensions == 3)
-        return PF_REFUSE(node, "a spin is a vector in 3D; write it like [0, 0, %g]", node->number);
+        return PF_REFUSE(node, "a %s is a vector in 3D; write it like [0, 0, %g]", noun,
+                         node->number);
     if (node->kind == PF_NODE_LIST)
-        return PF_REFUSE(node, "a spin is one number in 2D; write it without brackets");
-    spin[2] = node->number;
+        return PF_REFUSE(node, "a %s is one number in 2D; write it without brackets", noun);
+    turn[2] = node->number;
     return PF_OK;
 }
 
@@ -127,7 +167,7 @@ static pf_status read_body(const pf_spec *spec, const pf_node *item, pf_body_spe
     PF_TRY(pf_read_name(item, "body", &body->name));
     PF_TRY(read_shape(spec, item, body));
     PF_TRY(read_geometry(spec, item, body));
-    PF_TRY(read_spin(spec, item, body->spin));
+    PF_TRY(pf_read_turn(spec, item, "spin", body->spin));
     PF_TRY(read_material(spec, item, body));
     PF_TRY(pf_read_velocity(spec, item, body->velocity));
     body->has_velocity = pf_node_find(item, "velocity") != NULL;
@@ -193,11 +233,16 @@ static const char *misplacement(const pf_spec *spec, const pf_body_spec *body, b
     const pf_bounds domain = pf_domain_bounds(spec);
     if (!pf_overlaps_domain(spec, &bounds))
         return "lies wholly outside the domain";
-    if (!hollowed && swallows(body, &domain))
+    if (!hollowed && !body->geometry && swallows(body, &domain))
         return "fills the whole domain";
-    for (int axis = 0; axis < spec->dimensions; axis++)
-        if (bounds.max[axis] - bounds.min[axis] > 1e12 * spec->cell)
+    for (int axis = 0; axis < spec->dimensions; axis++) {
+        const double width =
+            fmax(bounds.max[axis], body->center[axis]) - fmin(bounds.min[axis], body->center[axis]);
+        if (width > 1e12 * spec->cell)
             return "is more than 1e12 cells wide";
+        if (body->geometry && width > 1e8 * spec->cell)
+            return "is more than 1e8 cells wide";
+    }
     return NULL;
 }
 
@@ -222,10 +267,17 @@ pf_status pf_read_bodies(pf_spec *spec, const pf_node *root, const pf_node *sect
     PF_TRY(PF_NEW(spec->bodies, count));
     spec->body_count = count;
     int last_inverted = -1;
+    size_t points = 0;
     for (int i = 0; i < count; i++) {
         PF_TRY(read_body(spec, section->children.items[i], &spec->bodies[i]));
         if (spec->bodies[i].invert)
             last_inverted = i;
+        points += spec->bodies[i].geometry ? pf_geometry_points(spec->bodies[i].geometry) : 0;
+        if (points > 3 * (size_t)PF_MAX_TRIANGLES / (spec->dimensions == 3 ? 1 : 6))
+            return PF_REFUSE(section->children.items[i],
+                             "with this body the case passes the limit of %d triangles, where a "
+                             "point of an outline counts as two; use coarser geometry",
+                             PF_MAX_TRIANGLES);
     }
     for (int i = 0; i < count; i++)
         PF_TRY(check_placement(spec, section->children.items[i], i <= last_inverted));

@@ -1,0 +1,170 @@
+/* Reads a table of points: titles, perhaps a header, and a point a line. */
+#include "engine/geometry/geometry.h"
+#include "engine/geometry/lines.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MOST_FIELDS = 16 };
+
+typedef struct {
+    pf_span fields[MOST_FIELDS];
+    double values[MOST_FIELDS];
+    bool is_number[MOST_FIELDS];
+    int count;
+    int numeric; /* fields that at least start like a number */
+} row;
+
+typedef struct {
+    pf_lines lines;
+    pf_coordinates *coordinates;
+    int columns[2];  /* of x and y */
+    int named;       /* the fields of a header that names both, or 0 */
+    row first;       /* that holds a point */
+    pf_lines footer; /* at the first text below a point, if its number is not 0 */
+} table;
+
+static bool is_among(char letter, const char *letters)
+{
+    return letter != '\0' && strchr(letters, letter);
+}
+
+/* Commas are decimal in a line where something else parts the numbers, as in "0,5 0,25". */
+static bool commas_part_fields(pf_span line)
+{
+    bool has_other = false;
+    char before = ',';
+    for (const char *at = line.start; at < line.end; at++) {
+        const bool between = at > line.start && is_among(at[-1], " \t") && before != ',';
+        if (*at == '.' || (*at == ',' && !isdigit((unsigned char)at[1])))
+            return true;
+        has_other |= is_among(*at, ";|") || (between && !is_among(*at, " \t,"));
+        before = is_among(*at, " \t") ? before : *at;
+    }
+    return !has_other;
+}
+
+static void add_field(row *found, pf_span field)
+{
+    if (field.start == field.end || found->count == MOST_FIELDS)
+        return;
+    double ignored = 0;
+    found->is_number[found->count] = pf_span_number(field, &found->values[found->count]);
+    found->numeric += pf_scan_signed_number(field.start, &ignored) != NULL;
+    found->fields[found->count++] = field;
+}
+
+static row split(pf_span line)
+{
+    const char *comment = memchr(line.start, '#', (size_t)(line.end - line.start));
+    line.end = comment ? comment : line.end;
+    const char *separators = commas_part_fields(line) ? " \t;|," : " \t;|";
+    row found = {.count = 0};
+    for (const char *at = line.start; at < line.end; at++) {
+        const bool quoted = is_among(*at, "\"'");
+        const char *start = quoted ? ++at : at;
+        while (at < line.end && !is_among(*at, quoted ? "\"'" : separators))
+            at++;
+        /* A unit in brackets belongs to the name before it. */
+        if (at > start && !(is_among(*start, "([") && is_among(at[-1], ")]")))
+            add_field(&found, (pf_span){start, at});
+        if (at == line.end)
+            break;
+    }
+    return found;
+}
+
+/* Such as "x", "X(mm)" or "x/c". */
+static int column_named(const row *header, char letter)
+{
+    for (int k = 0; k < header->count; k++) {
+        const pf_span name = header->fields[k];
+        if (tolower((unsigned char)*name.start) == letter &&
+            (name.end == name.start + 1 || !isalnum((unsigned char)name.start[1])))
+            return k;
+    }
+    return -1;
+}
+
+static void take_title(table *file, const row *title)
+{
+    const int x = column_named(title, 'x');
+    const int y = column_named(title, 'y');
+    if (x >= 0 && y >= 0) {
+        file->columns[0] = x;
+        file->columns[1] = y;
+        file->named = title->count;
+    }
+}
+
+static pf_status check_columns(const table *file, const row *point)
+{
+    const pf_span line = file->lines.line;
+    if (point->count != file->first.count)
+        return PF_REFUSE_LINE(
+            &file->lines, "%s has %d fields, and the first point %d; write x and y on each line",
+            pf_span_quoted(line).text, point->count, file->first.count);
+    const bool is_level =
+        point->count == 3 && point->is_number[2] && point->values[2] == file->first.values[2];
+    if (!file->named && point->count != 2 && !is_level)
+        return PF_REFUSE_LINE(&file->lines,
+                              "%s has %d fields; keep two, or name x and y in a header. Numbers "
+                              "with decimal commas need semicolons between them",
+                              pf_span_quoted(line).text, point->count);
+    return PF_OK;
+}
+
+static pf_status take_point(table *file, const row *point)
+{
+    if (file->footer.number > 0)
+        return PF_REFUSE_LINE(&file->footer,
+                              "%s stands between points; remove it, or start it with #",
+                              pf_span_quoted(file->footer.line).text);
+    if (file->first.count == 0) {
+        file->first = *point;
+        if (file->named != point->count)
+            *file = (table){file->lines, file->coordinates, {0, 1}, .first = *point};
+    }
+    PF_TRY(check_columns(file, point));
+    if (file->coordinates->count / 2 == PF_MAX_OUTLINE_POINTS)
+        return PF_REFUSE_LINE(&file->lines, "the outline passes the limit of %d points; use fewer",
+                              PF_MAX_OUTLINE_POINTS);
+    for (int a = 0; a < 2; a++) {
+        const int column = file->columns[a];
+        if (!point->is_number[column])
+            return PF_REFUSE_LINE(&file->lines, "%s is no finite number; write one like 0.25",
+                                  pf_span_quoted(point->fields[column]).text);
+        PF_TRY(PF_APPEND(file->coordinates, point->values[column]));
+    }
+    return PF_OK;
+}
+
+static bool is_title(const table *file, const row *line)
+{
+    if (line->count == file->named && line->is_number[file->columns[0]])
+        return false;
+    double ignored = 0;
+    const bool starts_numeric = pf_scan_signed_number(line->fields[0].start, &ignored) != NULL;
+    return line->numeric < 2 || !starts_numeric;
+}
+
+pf_status pf_read_outline(pf_coordinates *coordinates, const char *bytes, size_t size,
+                          const char *name)
+{
+    table file = {pf_lines_begin(bytes, size, name), coordinates, {0, 1}, .named = 0};
+    while (pf_lines_next(&file.lines)) {
+        const row line = split(file.lines.line);
+        if (line.count == 0)
+            continue;
+        if (file.first.count == 0 && is_title(&file, &line))
+            take_title(&file, &line);
+        else if (file.first.count == 0 || line.is_number[0] || !is_title(&file, &line))
+            PF_TRY(take_point(&file, &line));
+        else if (file.footer.number == 0)
+            file.footer = file.lines;
+    }
+    if (coordinates->count < 4)
+        return PF_FAIL(PF_ERROR_CASE, "%s holds no outline; write a point a line, as x and y",
+                       name);
+    return PF_OK;
+}

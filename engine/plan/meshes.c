@@ -1,0 +1,68 @@
+/* Puts the case's outlines and meshes on the grid, and tells what had to be guessed. */
+#include "engine/plan/plan.h"
+
+#include "boundaries/mesh/mesh.h"
+
+static void place_points(const pf_spec *spec, const pf_body_spec *body, pf_point *points)
+{
+    for (size_t k = 0; k < pf_geometry_points(body->geometry); k++) {
+        double at[3];
+        pf_body_point(body, k, at);
+        for (int a = 0; a < spec->dimensions; a++) {
+            const double cells = (at[a] - spec->origin[a]) / spec->cell;
+            const double face = cells < 0.5 ? 0 : (double)spec->cells[a];
+            points[k].at[a] = fabs(cells - face) < PF_ON_FACE ? face : cells;
+        }
+    }
+}
+
+static bool has_extent(const pf_point *points, size_t count)
+{
+    for (size_t k = 1; k < count; k++)
+        if (pf_length(pf_minus(points[k], points[0])) > 0)
+            return true;
+    return false;
+}
+
+static pf_status fill_mesh(pf_plan *plan, const pf_body_spec *body, const pf_point *points)
+{
+    const size_t count = pf_geometry_points(body->geometry);
+    if (plan->spec->dimensions == 2 && has_extent(points, count))
+        PF_TRY(pf_mesh_from_outline(body->mesh, points, count));
+    if (body->mesh->facets.count == 0)
+        return PF_FAIL(PF_ERROR_CASE,
+                       "%s: body \"%s\" has no surface at this scale: its points coincide or its "
+                       "triangles have no area; check its coordinates and their unit",
+                       body->place, body->name);
+    return PF_OK;
+}
+
+static pf_status build_mesh(pf_plan *plan, pf_body_spec *body)
+{
+    const pf_spec *spec = plan->spec;
+    PF_TRY(PF_NEW(body->mesh, 1));
+    for (int a = 0; a < spec->dimensions; a++)
+        body->mesh->center.at[a] = (body->center[a] - spec->origin[a]) / spec->cell;
+    pf_point *points = NULL;
+    PF_TRY(PF_NEW(points, pf_geometry_points(body->geometry)));
+    place_points(spec, body, points);
+    const pf_status status = fill_mesh(plan, body, points);
+    pf_free(points);
+    return status;
+}
+
+pf_status pf_plan_build_meshes(pf_plan *plan)
+{
+    for (int b = 0; b < plan->spec->body_count; b++)
+        if (plan->spec->bodies[b].geometry)
+            PF_TRY(build_mesh(plan, &plan->spec->bodies[b]));
+    return PF_OK;
+}
+
+const char *pf_plan_body_file(const pf_plan *plan, int index)
+{
+    if (!plan || index < 0 || index >= plan->spec->body_count)
+        return NULL;
+    const pf_geometry *geometry = plan->spec->bodies[index].geometry;
+    return geometry ? geometry->path : NULL;
+}
