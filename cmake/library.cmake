@@ -25,8 +25,8 @@ if(NOT PATCHFLOW_SANITIZE)
 else()
   # These checks would keep each cell's collision out of the registers, at many times the cost. Every
   # access to a buffer, a table or a tile is still checked.
-  set_source_files_properties(kernels_src/flow/host_blocks.c kernels_src/light/host.c
-    PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(kernels_src/flow/host_blocks.c kernels_src/flow/host_lines.c
+    kernels_src/light/host.c PROPERTIES COMPILE_OPTIONS
     "-O2;-fno-sanitize-address-use-after-scope;-fno-sanitize=null,alignment,pointer-overflow,object-size")
 endif()
 

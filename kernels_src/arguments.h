@@ -13,12 +13,14 @@ typedef struct {
     const pf_stored *source;
     pf_stored *destination;
     float *velocity; /* [block][axis][cell], for the species stage; or NULL */
+    float *eddies;   /* [block][cell]: the eddy diffusivity, likewise */
     pf_block_tables blocks;
     const pf_level_record *record;
     const pf_balance *balance;
     pf_clock *clock;
     int64_t count;         /* of blocks */
     int32_t exceeds_cache; /* lets the CPU write past its caches */
+    int32_t collision;     /* for the CPU, which does not bake it in */
 } pf_step_arguments;
 
 typedef struct {
@@ -28,7 +30,8 @@ typedef struct {
     const pf_surface *surfaces;
     const pf_instruction *code;
     pf_clock *clock;
-    int32_t surface; /* that describes the initial flow */
+    int32_t surface;   /* that describes the initial flow */
+    int32_t collision; /* as above */
 } pf_initial_arguments;
 
 typedef struct {

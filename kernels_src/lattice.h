@@ -4,7 +4,7 @@
 
 #include "kernels_src/dialect.h"
 
-enum { PF_MAX_DIRECTIONS = 19 };
+enum { PF_MAX_DIRECTIONS = 27 };
 
 /* Direction 0 rests. The others come in opposite pairs (1, 2), (3, 4), ..., of which the first
  * `dimensions` pairs start with +x, +y, +z. */
@@ -28,9 +28,27 @@ PF_TABLE pf_lattice pf_D3Q19 = {3, 19,
      {1, 1, 0}, {-1, -1, 0}, {1, 0, 1}, {-1, 0, -1}, {0, 1, 1}, {0, -1, -1},
      {1, -1, 0}, {-1, 1, 0}, {1, 0, -1}, {-1, 0, 1}, {0, 1, -1}, {0, -1, 1}},
     {1.0 / 3, 1.0 / 18, 1.0 / 36, 0}};
+
+PF_TABLE pf_lattice pf_D3Q27 = {3, 27,
+    {{0, 0, 0},
+     {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1},
+     {1, 1, 0}, {-1, -1, 0}, {1, 0, 1}, {-1, 0, -1}, {0, 1, 1}, {0, -1, -1},
+     {1, -1, 0}, {-1, 1, 0}, {1, 0, -1}, {-1, 0, 1}, {0, 1, -1}, {0, -1, 1},
+     {1, 1, 1}, {-1, -1, -1}, {1, 1, -1}, {-1, -1, 1},
+     {1, -1, 1}, {-1, 1, -1}, {-1, 1, 1}, {1, -1, -1}},
+    {8.0 / 27, 2.0 / 27, 1.0 / 54, 1.0 / 216}};
 /* clang-format on */
 
-#define PF_LATTICES(X, extra) X(D2Q9, extra) X(D3Q19, extra)
+#define PF_LATTICES(X, extra) X(D2Q9, extra) X(D3Q19, extra) X(D3Q27, extra)
+
+#define PF_LATTICE_NUMBER(name, unused) PF_LATTICE_##name,
+enum { PF_LATTICES(PF_LATTICE_NUMBER, ) PF_LATTICE_COUNT };
+
+/* Whether some directions move along all three axes. */
+PF_INLINE bool pf_has_corners(const pf_lattice *lattice)
+{
+    return lattice->directions == 27;
+}
 
 PF_INLINE int pf_opposite(int direction)
 {

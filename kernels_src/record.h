@@ -13,8 +13,19 @@ typedef struct {
     float source;       /* density that a collision adds */
 } pf_fluid;
 
+/* The sponge and the subgrid model, in a level's lattice units. */
+typedef struct {
+    float tau;          /* of the fluid alone */
+    float subgrid;      /* 18·√2 times the square of Smagorinsky's constant; or 0 */
+    float mixing;       /* the eddy diffusivity for each unit that the model adds to tau */
+    float sponge;       /* what it adds to tau, over the square of the depth; or 0 */
+    float clear_low[3]; /* the box that is clear of the sponge */
+    float clear_high[3];
+} pf_turbulence;
+
 typedef struct {
     pf_fluid fluid;
+    pf_turbulence turbulence;
     double refinement; /* 2^−level */
     double cell;       /* these two in the case's units */
     double time_step;

@@ -20,13 +20,23 @@ const pf_lattice *pf_lattice_at(int number)
     return lattices[number];
 }
 
+static int number_with(int directions)
+{
+    int number = 0;
+    while (pf_lattice_at(number)->directions != directions)
+        number++;
+    return number;
+}
+
+const pf_lattice *pf_lattice_with(int directions)
+{
+    return pf_lattice_at(number_with(directions));
+}
+
 /* Each file has its own copy of a table, so addresses cannot tell them apart. */
 int pf_lattice_number(const pf_lattice *lattice)
 {
-    int number = 0;
-    while (pf_lattice_at(number)->directions != lattice->directions)
-        number++;
-    return number;
+    return number_with(lattice->directions);
 }
 
 const char *pf_lattice_name(const pf_lattice *lattice)
@@ -72,13 +82,14 @@ static void describe_step_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
     const int *shape = structure->block_shape;
     entry->file = "kernels_src/flow/blocks.cu";
     entry->threads = (cells + groups * WARP - 1) / (groups * WARP) * WARP;
-    entry->host = pf_host_block_kernel(kernel, structure, set);
+    entry->host = pf_host_block_kernel(kernel, structure->lattice, set);
     entry->host_grain = (int64_t)groups * ((GRAIN_CELLS + cells - 1) / cells);
     (void)snprintf(entry->variant, sizeof entry->variant,
                    "PF_LATTICE=pf_%s PF_COLLISION=PF_COLLISION_%s PF_BLOCK_X=%d PF_BLOCK_Y=%d "
-                   "PF_BLOCK_Z=%d PF_THREADS=%d PF_KEEPS_VELOCITY=%d",
+                   "PF_BLOCK_Z=%d PF_THREADS=%d PF_KEEPS_VELOCITY=%d PF_SUBGRID=%d PF_SPONGE=%d",
                    pf_lattice_name(structure->lattice), pf_collision_name(structure->collision),
-                   shape[0], shape[1], shape[2], entry->threads, structure->keeps_velocity);
+                   shape[0], shape[1], shape[2], entry->threads, structure->keeps_velocity,
+                   structure->has_subgrid, structure->has_sponge);
 }
 
 /* For a file whose only variant is the lattice. */
@@ -134,11 +145,11 @@ static void describe_carry_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
     entry->threads = BLOCK_THREADS;
     entry->host = pf_host_carry_kernel(dimensions, set);
     entry->host_grain = GRAIN_GROUPS;
-    (void)snprintf(
-        entry->variant, sizeof entry->variant,
-        "PF_LATTICE=pf_%s PF_DIMENSIONS=%d PF_BLOCK_X=%d PF_BLOCK_Y=%d PF_BLOCK_Z=%d PF_THREADS=%d",
-        pf_lattice_name(structure->lattice), dimensions, shape[0], shape[1], shape[2],
-        entry->threads);
+    (void)snprintf(entry->variant, sizeof entry->variant,
+                   "PF_LATTICE=pf_%s PF_DIMENSIONS=%d PF_BLOCK_X=%d PF_BLOCK_Y=%d PF_BLOCK_Z=%d "
+                   "PF_THREADS=%d PF_SUBGRID=%d",
+                   pf_lattice_name(structure->lattice), dimensions, shape[0], shape[1], shape[2],
+                   entry->threads, structure->has_subgrid);
 }
 
 static void describe_ray_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,

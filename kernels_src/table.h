@@ -43,6 +43,8 @@ typedef struct {
     pf_collision collision;
     int block_shape[3];
     bool keeps_velocity; /* for the species stage */
+    bool has_subgrid;
+    bool has_sponge;
 } pf_structure;
 
 /* Each includes the ones before it. All give the same bits. */
@@ -53,7 +55,7 @@ typedef void pf_host_function(const void *arguments, int64_t first_group, int64_
 typedef struct {
     const char *name;
     const char *file;
-    char variant[160];
+    char variant[224];
     int threads;
     pf_host_function *host;
     int64_t host_grain;
@@ -71,6 +73,7 @@ int64_t pf_kernel_groups(pf_kernel_id kernel, const pf_structure *structure, int
 
 /* Lattices are numbered from 0; pf_lattice_at gives NULL past the last. */
 const pf_lattice *pf_lattice_at(int number);
+const pf_lattice *pf_lattice_with(int directions);
 int pf_lattice_number(const pf_lattice *lattice);
 const char *pf_lattice_name(const pf_lattice *lattice);
 const char *pf_collision_name(pf_collision collision);

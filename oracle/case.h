@@ -38,8 +38,12 @@ typedef struct {
     int levels;
     double viscosity;
     double acceleration[3];
+    bool corners; /* D3Q27, where 3D otherwise means D3Q19 */
     bool bgk;
+    bool cumulant;
     bool incompressible;
+    double smagorinsky;           /* the constant, or 0 */
+    double sponges[ORACLE_FACES]; /* the width before each face, or 0 */
     oracle_face faces[ORACLE_FACES];
     const oracle_body *bodies;
     int body_count;

@@ -5,11 +5,12 @@
 
 enum { MOST = ORACLE_MAX_DIRECTIONS };
 
-/* D3Q19. Those without a z component are D2Q9, in its order. */
+/* D3Q27. The first 19 are D3Q19, and those without a z component are D2Q9, in its order. */
 static const int all_velocities[MOST][3] = {
     {0, 0, 0},  {1, 0, 0},   {-1, 0, 0}, {0, 1, 0},   {0, -1, 0}, {0, 0, 1},   {0, 0, -1},
     {1, 1, 0},  {-1, -1, 0}, {1, 0, 1},  {-1, 0, -1}, {0, 1, 1},  {0, -1, -1}, {1, -1, 0},
-    {-1, 1, 0}, {1, 0, -1},  {-1, 0, 1}, {0, 1, -1},  {0, -1, 1}};
+    {-1, 1, 0}, {1, 0, -1},  {-1, 0, 1}, {0, 1, -1},  {0, -1, 1}, {1, 1, 1},   {-1, -1, -1},
+    {1, 1, -1}, {-1, -1, 1}, {1, -1, 1}, {-1, 1, -1}, {-1, 1, 1}, {1, -1, -1}};
 
 static double power_of(double base, int power)
 {
@@ -57,18 +58,20 @@ static void find_moment_transform(oracle_lattice *lattice)
 
 oracle_lattice oracle_lattice_of(const oracle_case *description)
 {
-    static const double weights[2][3] = {{4.0 / 9, 1.0 / 9, 1.0 / 36},
-                                         {1.0 / 3, 1.0 / 18, 1.0 / 36}};
+    static const double weights[3][4] = {{4.0 / 9, 1.0 / 9, 1.0 / 36},
+                                         {1.0 / 3, 1.0 / 18, 1.0 / 36},
+                                         {8.0 / 27, 2.0 / 27, 1.0 / 54, 1.0 / 216}};
     oracle_lattice lattice = {.dimensions = description->dimensions,
                               .bgk = description->bgk,
+                              .cumulant = description->cumulant,
                               .incompressible = description->incompressible};
-    for (int i = 0; i < MOST; i++) {
+    for (int i = 0; i < (description->corners ? MOST : 19); i++) {
         const int *c = all_velocities[i];
         if (lattice.dimensions == 2 && c[2] != 0)
             continue;
         const int d = lattice.directions++;
-        lattice.weight[d] =
-            weights[lattice.dimensions - 2][c[0] * c[0] + c[1] * c[1] + c[2] * c[2]];
+        lattice.weight[d] = weights[lattice.dimensions - 2 + description->corners]
+                                   [c[0] * c[0] + c[1] * c[1] + c[2] * c[2]];
         lattice.opposite[d] = d == 0 ? 0 : d % 2 == 1 ? d + 1 : d - 1;
         /* Reading −1 as the power 2 gives just the moments that the lattice can tell apart. */
         for (int a = 0; a < 3; a++) {
@@ -159,6 +162,39 @@ static void central_moments(double inertia, double stress[3][3], double central[
     central[0][1][1] += stress[1][2];
 }
 
+/* The central moment of a distribution whose only cumulants are its mean and its covariance: the
+ * sum over all ways to pair its factors (Isserlis 1918). */
+static double paired(const int powers[3], double covariance[3][3])
+{
+    int first = 0;
+    while (first < 3 && powers[first] == 0)
+        first++;
+    if (first == 3)
+        return 1;
+    double sum = 0;
+    for (int partner = first; partner < 3; partner++) {
+        int rest[3] = {powers[0], powers[1], powers[2]};
+        rest[first]--;
+        const int choices = rest[partner]--;
+        if (choices > 0)
+            sum += choices * covariance[first][partner] * paired(rest, covariance);
+    }
+    return sum;
+}
+
+/* Like central_moments, but with no cumulant above the second order. */
+static void cumulant_moments(double inertia, double stress[3][3], double central[3][3][3])
+{
+    double covariance[3][3];
+    for (int a = 0; a < 3; a++)
+        for (int b = 0; b < 3; b++)
+            covariance[a][b] = stress[a][b] / inertia + (a == b ? 1.0 / 3 : 0);
+    for (int x = 0; x < 3; x++)
+        for (int y = 0; y < 3; y++)
+            for (int z = 0; z < 3; z++)
+                central[x][y][z] = inertia * paired((int[3]){x, y, z}, covariance);
+}
+
 /* Expands the powers of c = (c − u) + u by the binomial theorem. */
 static double raw_moment(const int powers[3], double central[3][3][3], const double u[3])
 {
@@ -180,7 +216,7 @@ static void from_central_moments(const oracle_lattice *lattice, const oracle_mom
 {
     double central[3][3][3];
     double raw[MOST];
-    central_moments(moments->inertia, stress, central);
+    (lattice->cumulant ? cumulant_moments : central_moments)(moments->inertia, stress, central);
     for (int m = 0; m < lattice->directions; m++)
         raw[m] = raw_moment(lattice->powers[m], central, u);
     for (int d = 0; d < lattice->directions; d++) {
@@ -191,26 +227,49 @@ static void from_central_moments(const oracle_lattice *lattice, const oracle_mom
     }
 }
 
-static void collide_central(const oracle_lattice *lattice, double tau, const double acceleration[3],
-                            double *populations)
+/* The traceless part of the second central moments. */
+static void shear_stress(const oracle_lattice *lattice, const double *populations,
+                         double stress[3][3])
 {
     const oracle_moments moments = oracle_moments_of(lattice, populations);
     const int dimensions = lattice->dimensions;
-    double stress[3][3] = {{0}};
     /* The weights' share of the second moment is isotropic, and leaves with the trace. */
-    for (int a = 0; a < dimensions; a++)
-        for (int b = a; b < dimensions; b++) {
-            double flux = -moments.momentum[a] * moments.momentum[b] / moments.inertia;
+    for (int a = 0; a < 3; a++)
+        for (int b = 0; b < 3; b++) {
+            stress[a][b] = -moments.momentum[a] * moments.momentum[b] / moments.inertia;
             for (int d = 0; d < lattice->directions; d++)
-                flux += lattice->velocity[d][a] * lattice->velocity[d][b] * populations[d];
-            stress[a][b] = (1 - 1 / tau) * flux;
+                stress[a][b] += lattice->velocity[d][a] * lattice->velocity[d][b] * populations[d];
         }
     const double trace = stress[0][0] + stress[1][1] + stress[2][2];
     for (int a = 0; a < dimensions; a++)
         stress[a][a] -= trace / dimensions;
+}
+
+static void collide_central(const oracle_lattice *lattice, double tau, const double acceleration[3],
+                            double *populations)
+{
+    const oracle_moments moments = oracle_moments_of(lattice, populations);
+    double stress[3][3];
+    shear_stress(lattice, populations, stress);
+    for (int k = 0; k < 9; k++)
+        stress[k / 3][k % 3] *= 1 - 1 / tau;
     double u[3];
     velocity_after(&moments, acceleration, 1, u);
     from_central_moments(lattice, &moments, u, stress, populations);
+}
+
+/* The strain rate is −3 stress / (2 inertia tau), and the eddy viscosity, which adds three times
+ * itself to tau, is the constant's square times √(2 strain:strain). */
+double oracle_subgrid_tau(const oracle_lattice *lattice, double constant, double tau,
+                          const double *populations)
+{
+    double stress[3][3];
+    shear_stress(lattice, populations, stress);
+    const double inertia = oracle_moments_of(lattice, populations).inertia;
+    double squares = 0;
+    for (int k = 0; k < 9; k++)
+        squares += 2 * pow(1.5 * stress[k / 3][k % 3] / inertia, 2);
+    return tau / 2 + sqrt(tau * tau / 4 + 3 * constant * constant * sqrt(squares));
 }
 
 void oracle_collide(const oracle_lattice *lattice, double tau, const double acceleration[3],

@@ -4,12 +4,13 @@
 
 #include "oracle/case.h"
 
-enum { ORACLE_MAX_DIRECTIONS = 19 };
+enum { ORACLE_MAX_DIRECTIONS = 27 };
 
 typedef struct {
     int dimensions;
     int directions;
     bool bgk;
+    bool cumulant;
     bool incompressible;
     int velocity[ORACLE_MAX_DIRECTIONS][3];
     int opposite[ORACLE_MAX_DIRECTIONS];
@@ -37,6 +38,10 @@ oracle_moments oracle_moments_of(const oracle_lattice *lattice, const double *po
 /* The state after collision of a cell in equilibrium with `flow`. */
 void oracle_equilibrium(const oracle_lattice *lattice, const oracle_condition *flow,
                         const double acceleration[3], double *populations);
+
+/* tau with Smagorinsky's eddy viscosity, for the populations before the collision. */
+double oracle_subgrid_tau(const oracle_lattice *lattice, double constant, double tau,
+                          const double *populations);
 
 void oracle_collide(const oracle_lattice *lattice, double tau, const double acceleration[3],
                     double *populations);

@@ -179,6 +179,26 @@ static double bounce_into_live(oracle_flow *flow, oracle_level *level, int32_t c
            oracle_wall_gain(flow, level, link) * exchanges[direction].unturned;
 }
 
+/* A live cell's tau, with the sponge and the subgrid model. */
+static double tau_at(const oracle_flow *flow, const oracle_level *level, int32_t cell,
+                     const double *arriving)
+{
+    const oracle_case *description = &flow->description;
+    double at[3];
+    oracle_center(flow, level, cell, at);
+    double depth = 0;
+    for (int face = 0; face < ORACLE_FACES; face++) {
+        const int a = face / 2;
+        const double distance = face % 2 ? (double)description->cells[a] - at[a] : at[a];
+        if (description->sponges[face] > 0)
+            depth = fmax(depth, 1 - distance / description->sponges[face]);
+    }
+    const double tau = level->tau + fmin(0.1 / level->scale, 0.5) * depth * depth;
+    return description->smagorinsky > 0
+               ? oracle_subgrid_tau(&flow->lattice, description->smagorinsky, tau, arriving)
+               : tau;
+}
+
 static void update_live(oracle_flow *flow, oracle_level *level, int32_t cell)
 {
     const oracle_lattice *lattice = &flow->lattice;
@@ -189,7 +209,7 @@ static void update_live(oracle_flow *flow, oracle_level *level, int32_t cell)
     for (int d = 0; d < lattice->directions; d++)
         if (link_behind(flow, level, cell, d)->cut != ORACLE_NONE)
             arriving[d] = bounce_into_live(flow, level, cell, d, arriving);
-    oracle_collide(lattice, level->tau, level->acceleration, arriving);
+    oracle_collide(lattice, tau_at(flow, level, cell, arriving), level->acceleration, arriving);
     for (int d = 0; d < lattice->directions; d++)
         arriving[d] -= lattice->weight[d] * flow->excess_density * level->scale;
 }

@@ -12,11 +12,12 @@
     "initial: {velocity: [" WAVE_XY "]}\n"                                                         \
     "numerics: {collision: bgk}\n"
 
-#define WAVE_3D                                                                                    \
+#define BOX_3D                                                                                     \
     "reference: {speed: 1, length: 1}\n"                                                           \
     "faces: {" PERIODIC_XYZ "}\n"                                                                  \
-    "initial: {velocity: [" WAVE_XYZ ", 0]}\n"                                                     \
-    "numerics: {collision: bgk}\n"
+    "initial: {velocity: [" WAVE_XYZ ", 0]}\n"
+
+#define WAVE_3D BOX_3D "numerics: {collision: bgk}\n"
 
 /* A stream with weak vortices in it, mirrored about y = 0.5. `z` ends each vector. */
 #define STREAM(z)                                                                                  \
@@ -36,6 +37,10 @@ const bench_case bench_cases[] = {
     {"periodic-3d", "512x256x256 periodic cells, BGK", BENCH_GPU_DEFAULT, bench_check_wave,
      "domain: {size: [2, 1, 1], cell: 0.00390625}\n"
      "fluid: {viscosity: 4e-3}\n" WAVE_3D},
+    {"turbulent-3d", "periodic-3d on D3Q27, with cumulants and Smagorinsky's model",
+     BENCH_GPU_DEFAULT, bench_check_wave,
+     "domain: {size: [2, 1, 1], cell: 0.00390625}\n"
+     "fluid: {viscosity: 4e-3}\n" BOX_3D "numerics: {collision: cumulant, subgrid: smagorinsky}\n"},
     {"tunnel", "512x256x256 cells around a sphere, sampled every 10 steps", BENCH_GPU_DEFAULT,
      bench_check_drag,
      "domain: {size: [2, 1, 1], cell: 0.00390625}\n"

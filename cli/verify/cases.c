@@ -144,6 +144,28 @@ const verify_case verify_cases[] = {
      "  - {level: 1, min: [0, 7, 0], max: [3, 11, 6]}\n"
      "initial: {velocity: [0.003*y, 0, 0.01]}\n"
      "numerics: {collision: bgk, blocks: [[8, 4, 2], [6, 3, 5]]}\n"},
+    {"turbulent-2d", false,
+     "units: lattice\n"
+     "domain: {size: [40, 22]}\n"
+     "fluid: {viscosity: 1e-3}\n"
+     "faces: {x_min: {type: inlet, velocity: [0.06, 0]}, x_max: outlet, y_max: slip}\n"
+     "bodies: [{shape: circle, center: [12.3, 10.6], radius: 3.2}]\n"
+     "refine: [{level: 1, min: [6, 5], max: [35, 16]}]\n"
+     "initial: {velocity: [0.06, 0.02*sin(x/3)]}\n"
+     "species: [{name: dye, initial: 1 + sin(x*y/20), inlets: {x_min: 1}}]\n"
+     "numerics: {subgrid: smagorinsky, smagorinsky_constant: 0.3, sponge: 9}\n"},
+    {"turbulent-3d", false,
+     "units: lattice\n"
+     "domain: {size: [16, 10, 9]}\n"
+     "fluid: {viscosity: 1e-3, acceleration: [1e-4, -1e-4, 2e-4]}\n"
+     "faces: {x_max: {type: inlet, velocity: [-0.06, 0, 0]}, x_min: outlet, y_max: slip,\n"
+     "        z_min: periodic, z_max: periodic}\n"
+     "bodies: [{shape: sphere, center: [10.2, 4.9, 4.4], radius: 1.7}]\n"
+     "refine: [{level: 1, min: [7, 2, 2], max: [13, 8, 7]}]\n"
+     "initial: {velocity: [-0.06, 0.03*sin(x/2), 0.03*cos(y/2)]}\n"
+     "species: [{name: dye, initial: 1 + sin(x*y/20 + z), inlets: {x_max: 1}}]\n"
+     "numerics: {collision: cumulant, equilibrium: compressible, subgrid: smagorinsky,\n"
+     "           smagorinsky_constant: 0.3, sponge: 5}\n"},
     {"lit-2d", false,
      "domain: {size: [1.4, 0.9], cell: 0.05, origin: [-0.2, 0.1]}\n"
      "fluid: {viscosity: 0.05}\n"
@@ -213,4 +235,14 @@ const verify_case verify_cases[] = {
      "  - {level: 1, min: [12, 10, 10], max: [40, 30, 30]}\n"
      "  - {level: 2, around: sphere, distance: 2}\n"
      "initial: {velocity: [0.05, 0, 0]}\n"},
+    {"big-turbulent-3d", true,
+     "units: lattice\n"
+     "domain: {size: [64, 40, 40]}\n"
+     "fluid: {viscosity: 1e-4}\n"
+     "reference: {speed: 0.05, length: 8, area: 50}\n"
+     "faces: {x_min: {type: inlet, velocity: [0.05, 0, 0]}, x_max: outlet}\n"
+     "bodies: [{shape: sphere, center: [22, 20, 20], radius: 4}]\n"
+     "refine: [{level: 1, min: [14, 12, 12], max: [38, 28, 28]}]\n"
+     "initial: {velocity: [0.05, 0, 0]}\n"
+     "species: [{name: dye, initial: 1 + sin(x*y/50 + z), inlets: {x_min: 1}}]\n"},
     {0}};

@@ -162,6 +162,9 @@ static oracle_case translate_case(const reference *side)
                               .viscosity =
                                   spec->viscosity * spec->time_step / (spec->cell * spec->cell),
                               .bgk = spec->collision == PF_SPEC_BGK,
+                              .cumulant = spec->collision == PF_SPEC_CUMULANT,
+                              .corners = spec->directions == 27,
+                              .smagorinsky = spec->smagorinsky,
                               .incompressible = spec->incompressible,
                               .bodies = side->bodies,
                               .body_count = spec->body_count,
@@ -175,6 +178,7 @@ static oracle_case translate_case(const reference *side)
     }
     for (int face = 0; face < ORACLE_FACES; face++) {
         const pf_face_spec *given = &spec->faces[face];
+        translated.sponges[face] = pf_face_has_sponge(spec, face) ? (double)spec->sponge : 0;
         translated.faces[face] = (oracle_face){given->type, given->has_velocity, given->absorbs};
     }
     return translated;

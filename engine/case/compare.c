@@ -6,10 +6,21 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* These cannot change the flow's bits. The lattice follows from the domain. */
-static const char *const free_keys[] = {"time.end",          "time.steps",       "output",
-                                        "checkpoint",        "probes",           "numerics.blocks",
-                                        "numerics.schedule", "numerics.lattice", "light.detectors"};
+/* These cannot change the flow's bits, or pf_compare_numerics looks at what came of them. */
+static const char *const free_keys[] = {"time.end",
+                                        "time.steps",
+                                        "output",
+                                        "checkpoint",
+                                        "probes",
+                                        "numerics.blocks",
+                                        "numerics.schedule",
+                                        "numerics.lattice",
+                                        "numerics.collision",
+                                        "numerics.subgrid",
+                                        "numerics.smagorinsky_constant",
+                                        "numerics.turbulent_schmidt",
+                                        "numerics.sponge",
+                                        "light.detectors"};
 
 /* A key that is left out equals one that is written with this value. */
 static const struct {
@@ -35,7 +46,6 @@ static const struct {
                 {"species.*.inlets.*", "0"},
                 {"species.*.absorption", "0"},
                 {"species.*.photolysis", "0"},
-                {"numerics.collision", "central"},
                 {"numerics.equilibrium", "incompressible"},
                 {"numerics.storage", "fp32"}};
 
@@ -195,4 +205,25 @@ pf_status pf_compare_section(const pf_case *first, const pf_case *second, const 
     const pair section = entry_of(&(pair){&pf_case_key, {""}, {first->root, second->root}}, key);
     found->exists = false;
     return compare_pair(&section, found);
+}
+
+void pf_compare_numerics(const pf_spec *first, const pf_spec *second, pf_difference *found)
+{
+    static const char *const keys[] = {
+        "lattice", "collision", "subgrid", "smagorinsky_constant", "turbulent_schmidt", "sponge"};
+    pf_phrase values[2][PF_COUNT_OF(keys)];
+    for (int side = 0; side < 2; side++) {
+        const pf_spec *spec = side == 0 ? first : second;
+        values[side][0] = pf_quoted(pf_spec_lattice(spec));
+        values[side][1] = pf_quoted(pf_spec_collision(spec));
+        values[side][2] = pf_quoted(pf_spec_subgrid(spec));
+        values[side][3] = pf_number_text(spec->smagorinsky);
+        values[side][4] = pf_number_text(spec->turbulent_schmidt);
+        values[side][5] = pf_number_text((double)spec->sponge * spec->cell);
+    }
+    found->exists = false;
+    for (size_t k = 0; k < PF_COUNT_OF(keys) && !found->exists; k++)
+        *found = (pf_difference){strcmp(values[0][k].text, values[1][k].text) != 0,
+                                 pf_phrase_of("numerics.%s", keys[k]),
+                                 {values[0][k], values[1][k]}};
 }

@@ -4,6 +4,7 @@
 #define PF_ENGINE_CASE_COMPARE_H
 
 #include "engine/case/document.h"
+#include "engine/case/spec.h"
 
 typedef struct {
     bool exists;
@@ -11,9 +12,12 @@ typedef struct {
     pf_phrase values[2]; /* such as "0.5", "not set" or "a list of 2" */
 } pf_difference;
 
-/* Both run between pf_modes_enter and pf_modes_leave. */
+/* All run between pf_modes_enter and pf_modes_leave. */
 pf_status pf_compare_physics(const pf_case *first, const pf_case *second, pf_difference *found);
 pf_status pf_compare_section(const pf_case *first, const pf_case *second, const char *name,
                              pf_difference *found);
+
+/* For the keys of `numerics` whose defaults depend on the case: compares the values in force. */
+void pf_compare_numerics(const pf_spec *first, const pf_spec *second, pf_difference *found);
 
 #endif

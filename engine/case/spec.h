@@ -132,7 +132,7 @@ typedef struct {
     int width;
 } pf_frame_spec;
 
-typedef enum { PF_SPEC_CENTRAL, PF_SPEC_BGK } pf_collision_spec;
+typedef enum { PF_SPEC_CENTRAL, PF_SPEC_BGK, PF_SPEC_CUMULANT } pf_collision_spec;
 
 typedef struct pf_spec {
     char *name;        /* of the case's file, or "case" */
@@ -191,9 +191,14 @@ typedef struct pf_spec {
     bool has_dose;    /* and the flow carries the dose */
 
     int levels;     /* the highest patch level plus one */
-    int directions; /* 9 or 19 */
+    int directions; /* 9, 19 or 27 */
     pf_collision_spec collision;
     bool incompressible;
+    bool has_subgrid;
+    double smagorinsky; /* the constant; this and the next are 0 without a subgrid model */
+    double turbulent_schmidt;
+    int64_t sponge;               /* its width in level-0 cells, or 0 */
+    bool is_chosen;               /* a high Reynolds number decided some of these */
     int blocks[PF_MAX_LEVELS][3]; /* all zero leaves a level's shape to the planner; z is 1 in 2D */
 
     char **warnings; /* such as a size that was rounded to whole cells */
@@ -209,6 +214,20 @@ void pf_body_point(const pf_body_spec *body, size_t index, double point[3]);
 
 /* "x_min" ... "z_max". */
 const char *pf_face_name(pf_face face);
+
+/* Whether a sponge, if the case has one, lies before this face. */
+bool pf_face_has_sponge(const pf_spec *spec, int face);
+
+/* Of the reference speed over a length; 0 without `reference`. */
+double pf_reynolds_over(const pf_spec *spec, double length);
+
+/* Above this Reynolds number a flow may turn turbulent. */
+#define PF_HIGH_REYNOLDS 1000.0
+
+/* Words of `numerics`, as the case writes them. */
+const char *pf_spec_lattice(const pf_spec *spec);
+const char *pf_spec_collision(const pf_spec *spec);
+const char *pf_spec_subgrid(const pf_spec *spec);
 
 bool pf_expression_is_constant(const pf_expression *expression);
 bool pf_expression_is_zero(const pf_expression *expression);

@@ -86,6 +86,9 @@ static void list_species_arrays(const pf_plan *plan, pf_level_plan *level)
         plan->species.signature;
     arrays[PF_ARRAY_VELOCITY] =
         per_cell(level, "velocity", PF_ROLE_WORK, dimensions, sizeof(float), 0);
+    if (level->structure.has_subgrid) /* a collision leaves too little to rebuild it from */
+        arrays[PF_ARRAY_EDDIES] =
+            per_cell(level, "eddy diffusivity", PF_ROLE_STATE, 1, sizeof(float), 0);
     arrays[PF_ARRAY_CARRIED_RECORD] = TABLE("carried record", &level->species.record, 1);
     arrays[PF_ARRAY_SKIP_SETS] = TABLE("skip sets", borders->skip_sets, level->tables.blocks.count);
     arrays[PF_ARRAY_SKIPS] = LIST_TABLE("skips", borders->skips);

@@ -133,9 +133,7 @@ pf_status pf_plan_lay_out_domain(pf_plan *plan)
     const double rows = (double)spec->cells[1] * (double)spec->cells[2];
     PF_TRY(pf_check_rows(rows, spec->domain_place));
 
-    for (int number = 0; pf_lattice_at(number); number++)
-        if (pf_lattice_at(number)->directions == spec->directions)
-            domain->lattice = pf_lattice_at(number);
+    domain->lattice = pf_lattice_with(spec->directions);
     bool periodic[3];
     for (int face = 0; face < PF_FACE_COUNT; face++) {
         domain->sides[face] = side_of(&spec->faces[face]);

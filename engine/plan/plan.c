@@ -13,11 +13,14 @@ static pf_structure choose_structure(const pf_plan *plan, int level)
     const pf_spec *spec = plan->spec;
     const int64_t *extent = plan->domain.nest.levels[level].bounds.size;
     const int side = spec->dimensions == 2 ? 32 : 8;
-    pf_structure structure = {plan->domain.lattice,
-                              spec->collision == PF_SPEC_BGK ? PF_COLLISION_bgk
-                                                             : PF_COLLISION_central,
-                              {1, 1, 1},
-                              false};
+    static const pf_collision collisions[] = {[PF_SPEC_CENTRAL] = PF_COLLISION_central,
+                                              [PF_SPEC_BGK] = PF_COLLISION_bgk,
+                                              [PF_SPEC_CUMULANT] = PF_COLLISION_cumulant};
+    pf_structure structure = {.lattice = plan->domain.lattice,
+                              .collision = collisions[spec->collision],
+                              .block_shape = {1, 1, 1},
+                              .has_subgrid = spec->has_subgrid,
+                              .has_sponge = pf_level_has_sponge(plan, level)};
     for (int a = 0; a < spec->dimensions; a++) {
         const int fitting = extent[a] > 0 && extent[a] < side ? (int)extent[a] : side;
         structure.block_shape[a] = spec->blocks[level][a] > 0 ? spec->blocks[level][a] : fitting;
@@ -92,6 +95,8 @@ static void describe(pf_plan *plan)
         .probes = spec->probe_count,
         .lattice = pf_lattice_name(plan->domain.lattice),
         .collision = pf_collision_name(plan->levels[0].structure.collision),
+        .subgrid = pf_spec_subgrid(spec),
+        .sponge = (double)spec->sponge * spec->cell,
         .equilibrium = spec->incompressible ? "incompressible" : "compressible",
         .storage = "fp32",
         .schedule = "staged",
@@ -137,6 +142,7 @@ static pf_status build(pf_plan *plan, const pf_case *description)
     describe(plan);
     PF_TRY(pf_plan_prepare_species(plan));
     PF_TRY(pf_plan_review_numbers(plan));
+    PF_TRY(pf_plan_review_turbulence(plan));
     PF_TRY(pf_plan_review_bodies(plan));
     PF_TRY(pf_plan_review_faces(plan));
     PF_TRY(pf_plan_place_probes(plan));

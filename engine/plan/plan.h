@@ -69,6 +69,10 @@ pf_status pf_plan_write_schedule(pf_plan *plan);
 pf_status pf_plan_review_bodies(pf_plan *plan);
 pf_status pf_plan_review_faces(pf_plan *plan);
 pf_status pf_plan_review_numbers(pf_plan *plan);
+pf_status pf_plan_review_turbulence(pf_plan *plan);
+
+pf_turbulence pf_level_turbulence(const pf_spec *spec, int level, double tau);
+bool pf_level_has_sponge(const pf_plan *plan, int level);
 
 /* Needs no plan, so it also serves for a checkpoint's case. */
 void pf_fill_level_record(const pf_spec *spec, int index, pf_level_record *record);

@@ -19,6 +19,7 @@ void pf_fill_level_record(const pf_spec *spec, int index, pf_level_record *recor
                                 .to_lattice_speed = to_speed,
                                 .to_lattice_pressure = to_speed * to_speed / spec->density};
     record->fluid.omega = (float)(1 / tau_of(spec, index));
+    record->turbulence = pf_level_turbulence(spec, index, tau_of(spec, index));
     record->fluid.compressible = spec->incompressible ? 0 : 1;
     for (int a = 0; a < 3; a++) {
         record->fluid.acceleration[a] =

@@ -8,7 +8,7 @@ static const double HIGH_TAU = 1.5;
 
 /* The least tau − 1/2 of each collision that needs no warning. */
 static const double LEAST_MARGIN[PF_COLLISION_COUNT] = {
-    [PF_COLLISION_central] = 1e-3, [PF_COLLISION_bgk] = 1e-2};
+    [PF_COLLISION_central] = 1e-3, [PF_COLLISION_bgk] = 1e-2, [PF_COLLISION_cumulant] = 1e-3};
 
 enum { LINKS_SAMPLED = 2000, TIMES_SAMPLED = 23, POINTS_PER_AXIS = 13 };
 
@@ -119,13 +119,15 @@ static pf_status review_tau(pf_plan *plan)
     const pf_level_plan *coarsest = &plan->levels[0];
     const int last = plan->info.levels - 1;
     const pf_collision collision = coarsest->structure.collision;
-    if (coarsest->info.tau - 0.5 < LEAST_MARGIN[collision])
+    const bool is_modelled = plan->spec->has_subgrid && collision != PF_COLLISION_bgk;
+    if (!is_modelled && coarsest->info.tau - 0.5 < LEAST_MARGIN[collision])
         PF_TRY(pf_remark(&plan->warnings,
                          "tau is %.7g on level 0, so near 1/2 that the run may diverge; %sdivide "
                          "domain.cell and the time step by "
                          "%.0f, or raise fluid.viscosity",
                          coarsest->info.tau,
-                         collision == PF_COLLISION_bgk ? "use numerics.collision central, " : "",
+                         collision == PF_COLLISION_bgk ? "use numerics.collision central, "
+                                                       : "use numerics.subgrid smagorinsky, ",
                          ceil(LEAST_MARGIN[collision] / (coarsest->info.tau - 0.5))));
     if (plan->levels[last].info.tau <= HIGH_TAU)
         return PF_OK;

@@ -25,12 +25,14 @@ static pf_step_arguments bind_step(const pf_binding *at)
     return (pf_step_arguments){.source = at->source,
                                .destination = at->destination,
                                .velocity = at->own[PF_ARRAY_VELOCITY],
+                               .eddies = at->own[PF_ARRAY_EDDIES],
                                .blocks = pf_bind_block_tables(at),
                                .record = at->own[PF_ARRAY_RECORD],
                                .balance = at->shared[PF_ARRAY_BALANCE],
                                .clock = at->shared[PF_ARRAY_CLOCK],
                                .count = at->stage->items,
-                               .exceeds_cache = at->level->info.device_bytes > CACHED_BYTES};
+                               .exceeds_cache = at->level->info.device_bytes > CACHED_BYTES,
+                               .collision = (int32_t)at->level->structure.collision};
 }
 
 static pf_initial_arguments bind_initial(const pf_binding *at)
@@ -41,7 +43,8 @@ static pf_initial_arguments bind_initial(const pf_binding *at)
                                   .surfaces = at->shared[PF_ARRAY_SURFACES],
                                   .code = at->shared[PF_ARRAY_CODE],
                                   .clock = at->shared[PF_ARRAY_CLOCK],
-                                  .surface = at->plan->surface_count - 1};
+                                  .surface = at->plan->surface_count - 1,
+                                  .collision = (int32_t)at->level->structure.collision};
 }
 
 static pf_explode_arguments bind_explode(const pf_binding *at)

@@ -9,6 +9,7 @@ static pf_carried_arrays carried_arrays(const pf_binding *at)
                                .destination = at->own[PF_ARRAY_CARRIED_1 - buffer],
                                .rests = at->own[PF_ARRAY_RESTS],
                                .velocity = at->own[PF_ARRAY_VELOCITY],
+                               .eddies = at->own[PF_ARRAY_EDDIES],
                                .fluence_rate = at->own[PF_ARRAY_FLUENCE_RATE],
                                .record = at->own[PF_ARRAY_CARRIED_RECORD],
                                .clock = at->shared[PF_ARRAY_CLOCK],

@@ -1,6 +1,8 @@
 /* Chooses what the flow carries, and in how many steps. */
 #include "engine/plan/plan.h"
 
+#include "kernels_src/flow/turbulence.h"
+
 #include <float.h>
 
 /* The most that 2 × dimensions × the diffusion number may be. It leaves the rest of a cell's
@@ -106,7 +108,8 @@ static pf_status count_steps(pf_plan *plan)
     const pf_species_spec *species = most_diffusive(spec);
     const double number =
         species ? species->diffusivity * spec->time_step / (spec->cell * spec->cell) : 0;
-    double needed = 2 * spec->dimensions * number / MOST_DIFFUSION;
+    const double room = MOST_DIFFUSION - (spec->has_subgrid ? (double)PF_MOST_EDDY_DIFFUSION : 0);
+    double needed = 2 * spec->dimensions * number / room;
     double steps = fmax(1, ceil(needed));
     for (int l = 0; l < spec->levels; l++) {
         if (species && steps > MOST_STEPS)

@@ -137,12 +137,14 @@ typedef struct pf_plan_info {
     int notes;    /* things that the planner decided */
     const char *lattice;
     const char *collision;
+    const char *subgrid; /* "none" or "smagorinsky" */
     const char *equilibrium;
     const char *storage;
     const char *schedule;
     const char *units; /* "SI", "lattice", or "" when the case does not say */
     double origin[3];
     double size[3]; /* after rounding to whole cells */
+    double sponge;  /* its width, or 0 */
     double density;
     double viscosity;
     double ambient_pressure; /* at which the lattice's density is 1 */

@@ -82,6 +82,7 @@ static bool has_same_lattice(const remapping *job, int level)
     bool same = ours->to_lattice_speed == theirs->to_lattice_speed &&
                 ours->fluid.omega == theirs->fluid.omega &&
                 ours->fluid.compressible == theirs->fluid.compressible &&
+                job->plan->spec->directions == old->directions &&
                 job->plan->spec->collision == old->collision;
     for (int a = 0; a < 3; a++)
         same &= ours->fluid.acceleration[a] == theirs->fluid.acceleration[a];
@@ -129,8 +130,8 @@ static void take_cell(const remapping *job, const pf_tile *tile, size_t cell, do
                                                           : doubles[c * stride + cell];
     }
     if (is_flow(job))
-        pf_flow_from_populations(job->plan->domain.lattice, &job->records[tile->tiling->level], f,
-                                 values);
+        pf_flow_from_populations(pf_lattice_with(job->checkpoint->spec->directions),
+                                 &job->records[tile->tiling->level], f, values);
 }
 
 typedef struct {

@@ -56,10 +56,12 @@ static pf_status match_layout(const pf_checkpoint *checkpoint, const pf_plan *pl
 }
 
 static pf_status match_cases(const pf_checkpoint *checkpoint, const pf_case *description,
-                             bool *has_same_probes)
+                             const pf_spec *spec, bool *has_same_probes)
 {
     pf_difference found;
     PF_TRY(pf_compare_physics(description, checkpoint->description, &found));
+    if (!found.exists)
+        pf_compare_numerics(spec, checkpoint->spec, &found);
     if (found.exists)
         return PF_FAIL(PF_ERROR_MISMATCH,
                        "%s is %s in the case but %s in the checkpoint %s; change it back to "
@@ -76,7 +78,7 @@ static pf_status match(const pf_checkpoint *checkpoint, const pf_plan *plan, boo
     pf_case *description = NULL;
     PF_TRY(pf_case_parse(&description, plan->case_text, plan->spec->name));
     const pf_modes caller = pf_modes_enter();
-    const pf_status status = match_cases(checkpoint, description, has_same_probes);
+    const pf_status status = match_cases(checkpoint, description, plan->spec, has_same_probes);
     pf_modes_leave(&caller);
     pf_case_destroy(description);
     return status == PF_OK ? match_layout(checkpoint, plan) : status;

@@ -1,6 +1,6 @@
 /* The GPU's kernels over blocks: a thread takes a cell.
- * The variant defines PF_LATTICE, PF_COLLISION, PF_BLOCK_X, PF_BLOCK_Y, PF_BLOCK_Z, PF_THREADS
- * and PF_KEEPS_VELOCITY. */
+ * The variant defines PF_LATTICE, PF_COLLISION, PF_BLOCK_X, PF_BLOCK_Y, PF_BLOCK_Z, PF_THREADS,
+ * PF_KEEPS_VELOCITY, PF_SUBGRID and PF_SPONGE. */
 #include "kernels_src/flow/cells.h"
 
 constexpr unsigned CELLS = PF_BLOCK_X * PF_BLOCK_Y * PF_BLOCK_Z;
@@ -29,6 +29,22 @@ PF_INLINE void pull(const pf_stored *__restrict__ source, const int32_t *neighbo
     }
 }
 
+/* The cell's tau before the subgrid model. */
+PF_INLINE float base_tau(const pf_step_arguments &arguments, const pf_turbulence &model,
+                         uint64_t block, unsigned cell)
+{
+    if (!PF_SPONGE)
+        return model.tau;
+    const unsigned within[3] = {cell % PF_BLOCK_X, cell / PF_BLOCK_X % PF_BLOCK_Y,
+                                cell / (PF_BLOCK_X * PF_BLOCK_Y)};
+    float center[3];
+    PF_UNROLL
+    for (int a = 0; a < PF_LATTICE.dimensions; a++)
+        center[a] =
+            (float)(__ldg(arguments.blocks.corners + 3 * block + a) + (int)within[a]) + 0.5F;
+    return pf_sponge_tau(PF_LATTICE.dimensions, &model, center);
+}
+
 extern "C" __global__ void __launch_bounds__(PF_THREADS) step(const pf_step_arguments arguments)
 {
     const pf_lattice *lattice = &PF_LATTICE;
@@ -41,7 +57,9 @@ extern "C" __global__ void __launch_bounds__(PF_THREADS) step(const pf_step_argu
     float f[PF_MAX_DIRECTIONS];
     pf_stored *own = arguments.destination + block * (lattice->directions * CELLS) + cell;
     const int64_t set = __ldg(blocks.word_sets + block);
-    const pf_fluid fluid = pf_step_fluid(&arguments);
+    pf_fluid fluid = pf_step_fluid(&arguments);
+    const pf_turbulence model = arguments.record->turbulence;
+    const float base = base_tau(arguments, model, block, cell);
     const bool stopped =
         pf_is_stopped(arguments.clock); /* tested last, so that no load waits for it */
     pull(arguments.source, blocks.neighbours + block * pf_neighbour_count(lattice), cell, f);
@@ -54,6 +72,9 @@ extern "C" __global__ void __launch_bounds__(PF_THREADS) step(const pf_step_argu
             if (word >> q & 1)
                 f[q] = pf_load(own + q * CELLS);
     }
+    const float tau = PF_SUBGRID ? pf_subgrid_tau(lattice, &fluid, &model, base, f) : base;
+    if (PF_SUBGRID || PF_SPONGE)
+        fluid.omega = pf_raised_omega(&fluid, &model, tau);
     const bool sound = pf_collide(lattice, PF_COLLISION, &fluid, f);
     if (stopped)
         return;
@@ -63,6 +84,9 @@ extern "C" __global__ void __launch_bounds__(PF_THREADS) step(const pf_step_argu
     if (PF_KEEPS_VELOCITY)
         pf_keep_velocity(lattice, &fluid, f,
                          arguments.velocity + block * (lattice->dimensions * CELLS) + cell, CELLS);
+    if (PF_KEEPS_VELOCITY && PF_SUBGRID)
+        arguments.eddies[block * CELLS + cell] =
+            pf_eddy_diffusivity(lattice->dimensions, &model, tau - base);
     if (!sound)
         pf_report_cell(&blocks, block, cell, arguments.clock);
 }

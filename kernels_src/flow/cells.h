@@ -5,6 +5,7 @@
 #include "kernels_src/arguments.h"
 #include "kernels_src/flow/collide.h"
 #include "kernels_src/flow/surfaces.h"
+#include "kernels_src/flow/turbulence.h"
 
 PF_INLINE void pf_cell_coordinates(const pf_block_tables *blocks, int64_t block, int cell, int *at)
 {

@@ -5,7 +5,15 @@
 #include "kernels_src/flow/bgk.h"
 #include "kernels_src/flow/central.h"
 
-#define PF_COLLISIONS(X, extra) X(central, extra) X(bgk, extra)
+#define PF_COLLISIONS(X, extra) X(central, extra) X(bgk, extra) X(cumulant, extra)
+
+/* The lattices and collisions that go together. */
+/* clang-format off */
+#define PF_SCHEMES(X, extra)                                                                       \
+    X(D2Q9, central, extra) X(D2Q9, bgk, extra)                                                    \
+    X(D3Q19, central, extra) X(D3Q19, bgk, extra)                                                  \
+    X(D3Q27, central, extra) X(D3Q27, bgk, extra) X(D3Q27, cumulant, extra)
+/* clang-format on */
 
 #define PF_COLLISION_NUMBER(name, unused) PF_COLLISION_##name,
 typedef enum { PF_COLLISIONS(PF_COLLISION_NUMBER, ) PF_COLLISION_COUNT } pf_collision;

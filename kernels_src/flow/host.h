@@ -4,7 +4,7 @@
 
 #include "kernels_src/table.h"
 
-pf_host_function *pf_host_block_kernel(pf_kernel_id kernel, const pf_structure *structure,
+pf_host_function *pf_host_block_kernel(pf_kernel_id kernel, const pf_lattice *lattice,
                                        pf_instruction_set set);
 pf_host_function *pf_host_list_kernel(pf_kernel_id kernel, const pf_lattice *lattice);
 

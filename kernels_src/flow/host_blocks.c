@@ -4,7 +4,7 @@
 #include "kernels_src/flow/host.h"
 
 #include "kernels_src/flow/cells.h"
-#include "kernels_src/flow/host_pull.h"
+#include "kernels_src/flow/host_lines.h"
 #include "kernels_src/targets.h"
 
 #ifdef __x86_64__
@@ -52,26 +52,6 @@ PF_INLINE bool all_words_are(const uint32_t *words, int count, uint32_t word)
     for (int i = 0; i < count; i++)
         differences |= words[i] ^ word;
     return differences == 0;
-}
-
-/* Returns a bit for each sound cell. */
-PF_INLINE uint32_t collide_line(const pf_lattice *lattice, pf_collision collision,
-                                const pf_fluid *fluid, pf_tile *tile, int at)
-{
-    static const uint32_t bits[LINE] = {1,   2,   4,    8,    16,   32,   64,    128,
-                                        256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    uint32_t sound = 0;
-    for (ptrdiff_t i = 0; i < LINE; i++) {
-        float f[PF_MAX_DIRECTIONS] = {0};
-        PF_UNROLL
-        for (int q = 0; q < lattice->directions; q++)
-            f[q] = tile->f[q][at + i]; /* NOLINT(clang-analyzer-core.*): pulled as vectors */
-        sound |= bits[i] & (0 - (uint32_t)pf_collide(lattice, collision, fluid, f));
-        PF_UNROLL
-        for (int q = 0; q < lattice->directions; q++)
-            tile->f[q][at + i] = f[q];
-    }
-    return sound;
 }
 
 PF_INLINE void store_run(pf_stored *restrict to, const float *restrict from, int count)
@@ -124,10 +104,69 @@ PF_INLINE void store_lines(const pf_lattice *lattice, batch *done, int lines)
     }
 }
 
-PF_INLINE void step_line(const pf_lattice *lattice, pf_collision collision,
-                         const pf_step_arguments *arguments, const pf_fluid *fluid,
-                         const batch *cells, int at)
+/* One thread's way through its blocks. */
+typedef struct {
+    const pf_step_arguments *arguments;
+    pf_sides shape;
+    pf_fluid fluid;
+    pf_surroundings around;
+    pf_surroundings around_next;
+    batch done; /* collided, and still to be stored */
+    pf_line_kernels kernels;
+    bool in_sponge; /* whether the block at hand reaches into it */
+    pf_line_rates rates;
+    pf_tile tiles[2];
+} sweep;
+
+/* Gives the line that starts at this cell of a block the sponge's rates. */
+static void soak_line(int dimensions, sweep *pass, int64_t block, int first)
 {
+    const pf_turbulence *model = &pass->arguments->record->turbulence;
+    const int32_t *corner = pass->arguments->blocks.corners + 3 * block;
+    const int32_t *shape = pass->arguments->blocks.shape;
+    int at[3];
+    pf_cell_coordinates(&pass->arguments->blocks, block, first, at);
+    for (int i = 0; i < LINE; i++) {
+        const float center[3] = {(float)at[0] + 0.5F, (float)at[1] + 0.5F, (float)at[2] + 0.5F};
+        pass->rates.taus[i] = pf_sponge_tau(dimensions, model, center);
+        pass->rates.omegas[i] = pf_raised_omega(&pass->fluid, model, pass->rates.taus[i]);
+        for (int a = 0; a < 3 && ++at[a] == corner[a] + shape[a]; a++)
+            at[a] = corner[a];
+    }
+}
+
+static void reset_rates(sweep *pass)
+{
+    for (int i = 0; i < LINE; i++) {
+        pass->rates.omegas[i] = pass->fluid.omega;
+        pass->rates.taus[i] = pass->arguments->record->turbulence.tau;
+    }
+}
+
+static bool reaches_sponge(int dimensions, const pf_step_arguments *arguments, int64_t block)
+{
+    const pf_turbulence *model = &arguments->record->turbulence;
+    const int32_t *corner = arguments->blocks.corners + 3 * block;
+    bool reaches = false;
+    for (int a = 0; a < dimensions; a++)
+        reaches |= (float)corner[a] < model->clear_low[a] ||
+                   (float)(corner[a] + arguments->blocks.shape[a]) > model->clear_high[a];
+    return reaches;
+}
+
+static void model_line(sweep *pass, const batch *cells, int at, uint32_t live)
+{
+    const pf_step_arguments *arguments = pass->arguments;
+    pass->kernels.model(arguments->record, cells->tile, at, &pass->rates);
+    const int64_t first = cells->block * cells->block_cells + cells->first + at;
+    for (int i = 0; arguments->eddies && i < LINE; i++)
+        if (live >> i & 1)
+            arguments->eddies[first + i] = pass->rates.eddies[i];
+}
+
+PF_INLINE void step_line(const pf_lattice *lattice, sweep *pass, const batch *cells, int at)
+{
+    const pf_step_arguments *arguments = pass->arguments;
     const int count = cells->count - at < LINE ? cells->count - at : LINE;
     const bool plain =
         !cells->words || (count == LINE && all_words_are(cells->words + at, LINE, 0));
@@ -136,7 +175,12 @@ PF_INLINE void step_line(const pf_lattice *lattice, pf_collision collision,
         return;
     for (int q = 0; count < LINE && q < lattice->directions; q++)
         memset(&cells->tile->f[q][cells->count], 0, LINE * sizeof(float));
-    const uint32_t faulty = live & ~collide_line(lattice, collision, fluid, cells->tile, at);
+    if (pass->in_sponge)
+        soak_line(lattice->dimensions, pass, cells->block, cells->first + at);
+    if (arguments->record->turbulence.subgrid > 0)
+        model_line(pass, cells, at, live);
+    const uint32_t faulty =
+        live & ~pass->kernels.collide(&pass->fluid, &pass->rates, cells->tile, at);
     if (faulty != 0)
         pf_report_cell(&arguments->blocks, cells->block, cells->first + at + __builtin_ctz(faulty),
                        arguments->clock);
@@ -159,17 +203,6 @@ PF_INLINE void keep_velocities(const pf_lattice *lattice, const pf_step_argument
         pf_keep_velocity(lattice, &fluid, f, velocity + i, block_cells);
     }
 }
-
-/* One thread's way through its blocks. */
-typedef struct {
-    const pf_step_arguments *arguments;
-    pf_sides shape;
-    pf_fluid fluid;
-    pf_surroundings around;
-    pf_surroundings around_next;
-    batch done; /* collided, and still to be stored */
-    pf_tile tiles[2];
-} sweep;
 
 PF_INLINE void prefetch_lines(const pf_lattice *lattice, const sweep *pass, const batch *cells,
                               int at)
@@ -197,8 +230,7 @@ PF_INLINE batch batch_of(const pf_lattice *lattice, sweep *pass, int64_t block, 
                    .bypass = CAN_BYPASS && arguments->exceeds_cache && (cells | first) % LINE == 0};
 }
 
-PF_INLINE void step_strip(const pf_lattice *lattice, pf_collision collision, sweep *pass,
-                          int64_t block, pf_strip strip)
+PF_INLINE void step_strip(const pf_lattice *lattice, sweep *pass, int64_t block, pf_strip strip)
 {
     const pf_step_arguments *arguments = pass->arguments;
     const batch cells = batch_of(lattice, pass, block, strip);
@@ -215,7 +247,7 @@ PF_INLINE void step_strip(const pf_lattice *lattice, pf_collision collision, swe
         if (prefetch && plane < strip.planes && at >= plane * pass->shape.x * pass->shape.y)
             pf_prefetch_borders(lattice, &pass->around_next, pass->shape, strip.z + plane++);
         store_lines(lattice, &done, lattice->directions);
-        step_line(lattice, collision, arguments, &pass->fluid, &cells, at);
+        step_line(lattice, pass, &cells, at);
     }
     store_lines(lattice, &done, ALL_LINES);
     if (arguments->velocity)
@@ -234,8 +266,7 @@ PF_INLINE void look_around(const pf_lattice *lattice, const sweep *pass, int64_t
             pass->arguments->source + pass->arguments->blocks.neighbours[block * count + k] * size;
 }
 
-PF_INLINE void step_block(const pf_lattice *lattice, pf_collision collision, sweep *pass,
-                          int64_t block)
+PF_INLINE void step_block(const pf_lattice *lattice, sweep *pass, int64_t block)
 {
     const pf_sides shape = pass->shape;
     const int rows = PF_STRIP_CELLS / shape.x;
@@ -243,9 +274,13 @@ PF_INLINE void step_block(const pf_lattice *lattice, pf_collision collision, swe
     look_around(lattice, pass, block, &pass->around);
     look_around(lattice, pass, block + 1 < pass->arguments->count ? block + 1 : block,
                 &pass->around_next);
+    if (pass->in_sponge)
+        reset_rates(pass);
+    pass->in_sponge = pass->arguments->record->turbulence.sponge > 0 &&
+                      reaches_sponge(lattice->dimensions, pass->arguments, block);
     for (int z = 0; z < shape.z; z += planes)
         for (int y = 0; y < shape.y; y += rows)
-            step_strip(lattice, collision, pass, block,
+            step_strip(lattice, pass, block,
                        (pf_strip){y, shape.y - y < rows ? shape.y - y : rows, z,
                                   shape.z - z < planes ? shape.z - z : planes});
 }
@@ -256,7 +291,7 @@ static int64_t block_from(int64_t group, const pf_block_tables *blocks)
     return (group + blocks->groups - 1) / blocks->groups;
 }
 
-PF_INLINE void step_groups(const pf_lattice *lattice, pf_collision collision,
+PF_INLINE void step_groups(const pf_lattice *lattice, pf_instruction_set set,
                            const pf_step_arguments *arguments, int64_t first, int64_t end)
 {
     const pf_block_tables *blocks = &arguments->blocks;
@@ -267,53 +302,59 @@ PF_INLINE void step_groups(const pf_lattice *lattice, pf_collision collision,
     pass.shape = (pf_sides){blocks->shape[0], blocks->shape[1], blocks->shape[2]};
     pass.fluid = pf_step_fluid(arguments);
     pass.done = (batch){.stored_direction = lattice->directions};
+    pass.kernels = pf_host_line_kernels(lattice, (pf_collision)arguments->collision, set);
+    pass.in_sponge = false;
+    reset_rates(&pass);
     for (int64_t block = block_from(first, blocks); block < block_from(end, blocks); block++)
-        step_block(lattice, collision, &pass, block);
+        step_block(lattice, &pass, block);
     store_lines(lattice, &pass.done, ALL_LINES);
 #ifdef __x86_64__
     _mm_sfence();
 #endif
 }
 
-PF_INLINE void initial_groups(const pf_lattice *lattice, pf_collision collision,
-                              const pf_initial_arguments *arguments, int64_t first, int64_t end)
+PF_INLINE void initial_groups(const pf_lattice *lattice, const pf_initial_arguments *arguments,
+                              int64_t first, int64_t end)
 {
     const pf_block_tables *blocks = &arguments->blocks;
     const int cells = blocks->shape[0] * blocks->shape[1] * blocks->shape[2];
     for (int64_t block = block_from(first, blocks); block < block_from(end, blocks); block++)
         for (int cell = 0; cell < cells; cell++)
-            pf_initial_cell(lattice, collision, arguments, block, cell);
+            pf_initial_cell(lattice, (pf_collision)arguments->collision, arguments, block, cell);
 }
 
-#define BLOCK_KERNEL(kernel, lattice, collision, set)                                              \
-    PF_TARGET_##set static void kernel##_##lattice##_##collision##_##set(                          \
-        const void *arguments, int64_t first, int64_t end)                                         \
+#define STEP_KERNEL(lattice, set, number)                                                          \
+    PF_TARGET_##set static void step_##lattice##_##set(const void *arguments, int64_t first,       \
+                                                       int64_t end)                                \
     {                                                                                              \
-        kernel##_groups(&pf_##lattice, PF_COLLISION_##collision, arguments, first, end);           \
+        step_groups(&pf_##lattice, number, arguments, first, end);                                 \
     }
 
-#define BLOCK_KERNELS(collision, lattice)                                                          \
-    BLOCK_KERNEL(step, lattice, collision, baseline)                                               \
-    BLOCK_KERNEL(step, lattice, collision, avx2)                                                   \
-    BLOCK_KERNEL(step, lattice, collision, avx512)                                                 \
-    BLOCK_KERNEL(initial, lattice, collision, baseline)                                            \
-    BLOCK_KERNEL(initial, lattice, collision, avx2)
-#define LATTICE_KERNELS(lattice, unused) PF_COLLISIONS(BLOCK_KERNELS, lattice)
-PF_LATTICES(LATTICE_KERNELS, )
+#define INITIAL_KERNEL(lattice, set)                                                               \
+    PF_TARGET_##set static void initial_##lattice##_##set(const void *arguments, int64_t first,    \
+                                                          int64_t end)                             \
+    {                                                                                              \
+        initial_groups(&pf_##lattice, arguments, first, end);                                      \
+    }
 
-#define COLLISION_ROW(collision, lattice)                                                          \
-    {[PF_KERNEL_STEP] = {step_##lattice##_##collision##_baseline,                                  \
-                         step_##lattice##_##collision##_avx2,                                      \
-                         step_##lattice##_##collision##_avx512},                                   \
-     [PF_KERNEL_INITIAL] = {initial_##lattice##_##collision##_baseline,                            \
-                            initial_##lattice##_##collision##_avx2,                                \
-                            initial_##lattice##_##collision##_avx2}},
-#define LATTICE_ROW(lattice, unused) {PF_COLLISIONS(COLLISION_ROW, lattice)},
+#define BLOCK_KERNELS(lattice, unused)                                                             \
+    STEP_KERNEL(lattice, baseline, PF_SET_BASELINE)                                                \
+    STEP_KERNEL(lattice, avx2, PF_SET_AVX2)                                                        \
+    STEP_KERNEL(lattice, avx512, PF_SET_AVX512)                                                    \
+    INITIAL_KERNEL(lattice, baseline)                                                              \
+    INITIAL_KERNEL(lattice, avx2)
+PF_LATTICES(BLOCK_KERNELS, )
 
-pf_host_function *pf_host_block_kernel(pf_kernel_id kernel, const pf_structure *structure,
+#define BLOCK_ROW(lattice, unused)                                                                 \
+    {[PF_KERNEL_STEP] = {step_##lattice##_baseline, step_##lattice##_avx2,                         \
+                         step_##lattice##_avx512},                                                 \
+     [PF_KERNEL_INITIAL] = {initial_##lattice##_baseline, initial_##lattice##_avx2,                \
+                            initial_##lattice##_avx2}},
+
+pf_host_function *pf_host_block_kernel(pf_kernel_id kernel, const pf_lattice *lattice,
                                        pf_instruction_set set)
 {
-    static pf_host_function *const kernels[][PF_COLLISION_COUNT][PF_KERNEL_COUNT][PF_SET_COUNT] = {
-        PF_LATTICES(LATTICE_ROW, )};
-    return kernels[pf_lattice_number(structure->lattice)][structure->collision][kernel][set];
+    static pf_host_function *const kernels[][PF_KERNEL_COUNT][PF_SET_COUNT] = {
+        PF_LATTICES(BLOCK_ROW, )};
+    return kernels[pf_lattice_number(lattice)][kernel][set];
 }

@@ -12,6 +12,7 @@ typedef struct {
     float *destination;
     float *rests;
     const float *velocity;     /* [block][axis][cell], in lattice units */
+    const float *eddies;       /* [block][cell]: the eddy diffusivity, likewise; or NULL */
     const float *fluence_rate; /* NULL without light */
     const pf_carried_record *record;
     pf_clock *clock;

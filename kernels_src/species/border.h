@@ -140,6 +140,26 @@ PF_INLINE float pf_opening_gain(const pf_border_cell *cell, const pf_opening *op
     return inflow * (value - cell->value);
 }
 
+PF_INLINE float pf_node_eddy(const pf_border_arguments *arguments, int64_t node)
+{
+    const pf_node_entry *entry = arguments->entries + node;
+    return arguments->arrays
+        .eddies[(int64_t)entry->block * arguments->arrays.block_cells + entry->cell];
+}
+
+/* The diffusion number on the side toward a node. */
+PF_INLINE float pf_side_diffusion(const pf_border_cell *cell, int64_t other)
+{
+    const pf_border_arguments *arguments = cell->arguments;
+    const pf_carried_record *record = arguments->arrays.record;
+    const float molecular = record->rates[cell->component].diffusion;
+    if (!arguments->arrays.eddies)
+        return molecular;
+    return molecular + pf_side_eddy(record->pace, pf_node_eddy(arguments, cell->node),
+                                    pf_node_eddy(arguments, other));
+}
+
+/* The eddy diffusivity on a patch side is the fine cell's. */
 PF_INLINE float pf_patch_gain(const pf_border_cell *cell, int64_t index, int side, float inflow,
                               float own_offset)
 {
@@ -150,7 +170,7 @@ PF_INLINE float pf_patch_gain(const pf_border_cell *cell, int64_t index, int sid
     const float offset =
         pf_ghost_offset(cell->dimensions, coarser, patch, cell->component, side / 2);
     const float diffused =
-        cell->arguments->arrays.record->rates[cell->component].diffusion *
+        pf_side_diffusion(cell, cell->node) *
         (step + pf_ghost_offset(cell->dimensions, coarser, patch, cell->component, -1));
     pf_pass(cell, index, pf_side_gain(-inflow, 0, -step, offset, own_offset) - diffused);
     return pf_side_gain(inflow, 0, step, own_offset, offset) + diffused;
@@ -166,7 +186,7 @@ PF_INLINE float pf_border_gain(const pf_border_cell *cell, pf_beside beside, int
     switch (pf_beside_kind_of(beside)) {
     case PF_BESIDE_CELL:
         return pf_side_gain(
-            inflow, arguments->arrays.record->rates[cell->component].diffusion,
+            inflow, pf_side_diffusion(cell, index),
             pf_node_at(&arguments->nodes, cell->component, index)->value - cell->value, own_offset,
             pf_node_offset(pf_node_at(&arguments->nodes, cell->component, index), side ^ 1));
     case PF_BESIDE_OPENING:

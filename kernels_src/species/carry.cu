@@ -7,15 +7,24 @@
 template <int W> struct moving_run {
     int spot;
     run<W> speeds[D];
+    run<W> eddies;
 
     __device__ void start(const pf_carried_arrays &arrays, float pace, place at, address stored)
     {
         spot = spot_of(at);
+        if (PF_SUBGRID)
+            eddies = load<W>(arrays.eddies + stored.index(1));
         EACH (a, D) {
             speeds[a] = load<W>(arrays.velocity + stored.index(D) + a * CELLS);
             EACH (i, W)
                 speeds[a].at[i] *= pace;
         }
+    }
+
+    __device__ void show_eddies(tile_memory &tile) const
+    {
+        if (PF_SUBGRID)
+            store(tile.shown(D, spot), eddies);
     }
 
     __device__ void survey(const tile_memory &tile, run<W> values, run<W> *steps,
@@ -54,9 +63,12 @@ template <int AXIS> struct ring_runs {
 
     __device__ void show_speeds(tile_memory &tile) const
     {
-        EACH (k, COUNT)
-            if (own::has(k))
-                store(tile.shown(AXIS, runs[k].spot), runs[k].speeds[AXIS % D]);
+        EACH (k, COUNT) {
+            if (!own::has(k))
+                continue;
+            store(tile.shown(AXIS, runs[k].spot), runs[k].speeds[AXIS % D]);
+            runs[k].show_eddies(tile);
+        }
     }
 
     __device__ void show_offsets(tile_memory &tile) const
@@ -83,7 +95,7 @@ struct own_run : moving_run<WIDTH> {
 
     uint64_t index; /* of its carriers */
     unsigned moved; /* a bit for each cell that is this kernel's to move */
-    floats fluence_rates, per_carrier, inflows[2 * D];
+    floats fluence_rates, per_carrier, inflows[2 * D], side_eddies[2 * D];
     floats values, steps[2 * D], offsets[2 * D];
     floats rests, next_values;
 
@@ -125,6 +137,21 @@ struct own_run : moving_run<WIDTH> {
         store(tile.values + spot, values);
         EACH (a, D)
             store(tile.shown(a, spot), speeds[a]);
+        show_eddies(tile);
+    }
+
+    __device__ void find_side_eddies(float pace, tile_memory &tile)
+    {
+        EACH (side, 2 * D) {
+            const floats theirs = beside(tile.shown(D, spot), eddies, side);
+            EACH (i, WIDTH)
+                side_eddies[side].at[i] = pf_side_eddy(pace, eddies.at[i], theirs.at[i]);
+        }
+    }
+
+    __device__ float diffusion(pf_rates rates, int side, int i) const
+    {
+        return PF_SUBGRID ? rates.diffusion + side_eddies[side].at[i] : rates.diffusion;
     }
 
     __device__ void move_carrier(const pf_carried_arrays &arrays, float pace, tile_memory &tile)
@@ -145,6 +172,8 @@ struct own_run : moving_run<WIDTH> {
             per_carrier.at[i] = 1.0F / (1.0F + values.at[i]);
         }
         put(arrays.destination, PF_CARRIER, values);
+        if (PF_SUBGRID)
+            find_side_eddies(pace, tile);
     }
 
     __device__ void show_scalar(const pf_carried_arrays &arrays, tile_memory &tile, int component)
@@ -188,8 +217,9 @@ struct own_run : moving_run<WIDTH> {
         EACH (i, WIDTH) {
             float gains[2 * D];
             EACH (side, 2 * D)
-                gains[side] = pf_side_gain(inflows[side].at[i], rates.diffusion, steps[side].at[i],
-                                           offsets[side].at[i], theirs[side].at[i]);
+                gains[side] =
+                    pf_side_gain(inflows[side].at[i], diffusion(rates, side, i), steps[side].at[i],
+                                 offsets[side].at[i], theirs[side].at[i]);
             changes.at[i] = per_carrier.at[i] * pf_sum_of_sides(D, gains);
             all_slowly &= pf_decays_slowly(rates, fluence_rates.at[i]);
         }
@@ -222,6 +252,8 @@ PF_INLINE void prefetch_ahead(const pf_carried_arrays &arrays)
     prefetch(arrays.source, arrays.components, 0, group / PIECES);
     prefetch(arrays.rests, arrays.components, 1, group / PIECES);
     prefetch(arrays.velocity, D, 0, group / PIECES);
+    if (PF_SUBGRID)
+        prefetch(arrays.eddies, 1, 0, group / PIECES);
     if (arrays.fluence_rate)
         prefetch(arrays.fluence_rate, 1, 0, group / PIECES);
 }

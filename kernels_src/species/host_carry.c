@@ -36,6 +36,7 @@ typedef struct {
 
     float values[TILE_CELLS];
     float speeds[3][TILE_CELLS];
+    float eddies[TILE_CELLS];
     float offsets[6][TILE_CELLS];
     float inflows[6][PIECE_CELLS];
     float per_carrier[PIECE_CELLS];
@@ -165,15 +166,19 @@ typedef struct {
     float fluence_rates[LONGEST_ROW];
 } amounts;
 
-PF_INLINE void find_changes(int dimensions, const piece *part, row line, float diffusion,
-                            amounts *cells)
+PF_INLINE void find_changes(int dimensions, const piece *part, row line, float molecular,
+                            bool has_eddies, amounts *cells)
 {
+    const float pace = part->arguments->arrays.record->pace;
     for (int i = 0; i < pf_piece_side(dimensions); i++) {
         const int spot = line.spot + i;
         float gains[6] = {0};
         PF_UNROLL
         for (int side = 0; side < 2 * dimensions; side++) {
             const int other = spot + stride_to(dimensions, side);
+            const float diffusion =
+                has_eddies ? molecular + pf_side_eddy(pace, part->eddies[spot], part->eddies[other])
+                           : molecular;
             gains[side] = pf_side_gain(part->inflows[side][line.number + i], diffusion,
                                        part->values[other] - part->values[spot],
                                        part->offsets[side][spot], part->offsets[side ^ 1][other]);
@@ -207,7 +212,10 @@ PF_INLINE void move_scalar(int dimensions, const piece *part, row line, int comp
         copy_row(dimensions, cells->fluence_rates,
                  arrays->fluence_rate + part->block * arrays->block_cells + line.cell,
                  part->size[0]);
-    find_changes(dimensions, part, line, rates.diffusion, cells);
+    if (arrays->eddies)
+        find_changes(dimensions, part, line, rates.diffusion, true, cells);
+    else
+        find_changes(dimensions, part, line, rates.diffusion, false, cells);
     int fast = 0;
     for (int i = 0; i < pf_piece_side(dimensions); i++)
         fast += !pf_decays_slowly(rates, cells->fluence_rates[i]);
@@ -231,6 +239,8 @@ PF_INLINE void carry_piece(const pf_lattice *lattice, piece *part)
         for (int spot = 0; pace != 1 && spot < TILE_CELLS; spot++)
             part->speeds[a][spot] *= pace;
     }
+    if (arrays->eddies)
+        gather(lattice, part, arrays->eddies, 1, 1, part->eddies);
     gather(lattice, part, arrays->source, arrays->components, 1, part->values);
     for (int k = 0; k < rows; k++)
         move_carrier(dimensions, part, row_of(dimensions, part, k),

@@ -1,7 +1,7 @@
 /* How the GPU's kernel for inner cells holds a piece of a block in shared memory, with two cells
  * around it. For NVRTC alone.
- * The variant defines PF_LATTICE, PF_DIMENSIONS, PF_BLOCK_X, PF_BLOCK_Y, PF_BLOCK_Z and PF_THREADS.
- */
+ * The variant defines PF_LATTICE, PF_DIMENSIONS, PF_BLOCK_X, PF_BLOCK_Y, PF_BLOCK_Z, PF_THREADS
+ * and PF_SUBGRID. */
 #ifndef PF_KERNELS_SPECIES_PIECE_H
 #define PF_KERNELS_SPECIES_PIECE_H
 
@@ -51,7 +51,8 @@ struct alignas(16) tile_memory {
     float values[TILE];
     float sides[2 * D][TILE - 2 * LAYER];
 
-    /* Where the cell at a spot shows its neighbour an offset, or at first its speed. */
+    /* Where the cell at a spot shows its neighbour an offset, or at first its speed along
+     * each axis and then its eddy diffusivity. */
     __device__ float *shown(int side, int spot)
     {
         return sides[side] + (spot - LAYER);

@@ -24,6 +24,12 @@ PF_INLINE float pf_plain_inflow(float pace, int side, float own_speed, float the
                     : pf_carrier_flux(0.5F * (their_speed + own_speed), mixing, theirs, own);
 }
 
+/* The eddies' diffusion number on the side between two cells. Both compute the same. */
+PF_INLINE float pf_side_eddy(float pace, float own, float theirs)
+{
+    return (0.5F * pace) * (own + theirs);
+}
+
 /* Opposite sides go first, since they nearly cancel. */
 PF_INLINE float pf_sum_of_sides(int dimensions, const float *sides)
 {

@@ -94,6 +94,22 @@ static void draw_patch(draft *made)
     assert_ok(pf_case_add_patch(made->description, level, low, high));
 }
 
+/* Every other 3D case is on D3Q27, and a third of all have a sponge and the subgrid model. */
+static void draw_numerics(draft *made, unsigned short seed)
+{
+    const bool corners = seed % 8 == 0;
+    set_in(made, "numerics", "collision", below(made, 2) ? "central" : "bgk");
+    if (corners)
+        set_in(made, "numerics", "lattice", "D3Q27");
+    if (corners && seed % 16 == 0)
+        set_in(made, "numerics", "collision", "cumulant");
+    if (seed % 3 != 0)
+        return;
+    set_in(made, "numerics", "subgrid", "smagorinsky");
+    set_in(made, "numerics", "smagorinsky_constant", "0.5");
+    set_in(made, "numerics", "sponge", "2");
+}
+
 static pf_case *draw_case(unsigned short seed)
 {
     draft made = {.random = {seed, seed, 1}, .dimensions = seed % 4 == 0 ? 3 : 2};
@@ -102,7 +118,7 @@ static pf_case *draw_case(unsigned short seed)
     for (int a = 0; a < made.dimensions; a++)
         made.size[a] = 4 + below(&made, made.dimensions == 2 ? 14 : 4);
     assert_ok(pf_case_set_domain(made.description, made.dimensions, made.size, 1));
-    set_in(&made, "numerics", "collision", below(&made, 2) ? "central" : "bgk");
+    draw_numerics(&made, seed);
     set_in(&made, "numerics", "blocks", made.dimensions == 2 ? "[[5, 3]]" : "[[3, 4, 2]]");
     draw_faces(&made);
     for (int index = 0, count = below(&made, 3); index < count; index++)

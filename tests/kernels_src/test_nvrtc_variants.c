@@ -67,16 +67,18 @@ static void block_kernels_compile(void **state)
     (void)state;
     static const int shapes[2][3][3] = {{{32, 32, 1}, {4, 4, 1}, {12, 16, 1}},
                                         {{8, 8, 8}, {4, 4, 4}, {12, 7, 5}}};
-    for (int number = 0; pf_lattice_at(number); number++) {
-        for (int k = 0; k < 3 * PF_COLLISION_COUNT; k++) {
-            pf_structure structure = {
-                pf_lattice_at(number), (pf_collision)(k / 3), {0}, k % 2 == 1};
-            memcpy(structure.block_shape, shapes[structure.lattice->dimensions - 2][k % 3],
-                   sizeof structure.block_shape);
-            compile(PF_KERNEL_STEP, &structure);
-            if (k < 3)
-                compile(PF_KERNEL_CARRY, &structure);
-        }
+#define SCHEME(name, kind, unused) {.lattice = &pf_##name, .collision = PF_COLLISION_##kind},
+    static const pf_structure schemes[] = {PF_SCHEMES(SCHEME, )};
+    /* Each scheme takes two of the three shapes, once plain and once with the models. */
+    for (size_t k = 0; k < 2 * PF_COUNT_OF(schemes); k++) {
+        pf_structure structure = schemes[k / 2];
+        structure.keeps_velocity = k % 4 < 2;
+        structure.has_subgrid = structure.has_sponge = k % 2 == 1;
+        memcpy(structure.block_shape, shapes[structure.lattice->dimensions - 2][k % 3],
+               sizeof structure.block_shape);
+        compile(PF_KERNEL_STEP, &structure);
+        if (k < 7 && k != 3)
+            compile(PF_KERNEL_CARRY, &structure);
     }
 }
 

@@ -117,6 +117,8 @@ void assert_same_spec(const pf_spec *a, const pf_spec *b)
     assert_same(average_from);
     assert_same(directions);
     assert_same(collision);
+    assert_same(smagorinsky);
+    assert_same(sponge);
     assert_same(incompressible);
     assert_same(ambient_pressure);
     assert_same(blocks);

@@ -20,8 +20,7 @@ static void bad_keys(void **state)
         {"fluid:\n\xc2\xa0 density: 1", "2:1: ", "\"\\u00a0 density\""},
         {"sweep: []", "1:1: ", "\"sweep\" is not supported by this version"},
         {"bodies: [{shape: STL}]", "1:18: ", "not supported by this version"},
-        {"numerics: {storage: fp16}", "1:21: ", "not supported by this version"},
-        {"numerics: {lattice: D3Q27}", "1:21: ", "not supported by this version"}};
+        {"numerics: {storage: fp16}", "1:21: ", "not supported by this version"}};
     assert_bad_cases(cases, PF_COUNT_OF(cases));
 }
 
@@ -99,6 +98,10 @@ static void bad_domains_and_times(void **state)
         {SPEC_2D "time: {lattice_speed: 0.58}", "4:23: ", "speed of sound"},
         {SPEC_2D "time: {step: 1e-300}", "4:1: ", "another unit of time"},
         {SPEC_2D "time: {end: 1e308}", "4:13: ", "limit of 281474976710656"},
+        {SPEC_2D "numerics: {collision: cumulant}", "4:23: ", "needs the lattice D3Q27"},
+        {SPEC_2D "numerics: {smagorinsky_constant: 17}", "4:34: ", "at most 1"},
+        {SPEC_2D "numerics: {turbulent_schmidt: 1e-9}", "4:31: ", "at least 0.01"},
+        {SPEC_2D "numerics: {lattice: d3q27}", "4:21: ", "does not fit a 2D case"},
         {SPEC_2D "numerics: {lattice: d3q19}", "4:21: ", "does not fit a 2D case"},
         {SPEC_3D "numerics: {blocks: [[32, 32, 32]]}", "4:21: ", "limit of 4096"}};
     assert_bad_cases(cases, PF_COUNT_OF(cases));
