@@ -2,8 +2,8 @@
 # Each tests/**/test_*.py is a test too.
 #
 #   Label       Tests               Why they stand apart
-#   long        test_long_*.c       too long for CI
-#   gpu         test_gpu_*.c        skipped without a GPU
+#   long        test_long_*.c       too long for CI; left out of sanitizer builds
+#   gpu         test_gpu_*.c        skipped without a GPU; left out of sanitizer builds
 #   validation  tests/validation/   use every core; left out of sanitizer builds
 #   python      test_*.py           need VTK or h5py; left out of sanitizer builds
 #   install     tests/install/      build other projects; left out of sanitizer builds
@@ -53,7 +53,7 @@ target_link_libraries(patchflow_test_support PUBLIC patchflow_commands PkgConfig
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
 if(PATCHFLOW_SANITIZE)
-  list(FILTER test_sources EXCLUDE REGEX "^validation/")
+  list(FILTER test_sources EXCLUDE REGEX "^validation/|/test_(long|gpu)_")
 endif()
 foreach(source IN LISTS test_sources)
   get_filename_component(name "${source}" NAME_WE)
