@@ -32,6 +32,8 @@ static pf_point normal_at(const linker *job, const pf_shape *shape, const pf_hop
     pf_point point = shape->center;
     for (int a = 0; a < 3; a++)
         point.at[a] += cut->at.at[a] * scale;
+    if (shape->kind == PF_SHAPE_MESH)
+        return pf_shape_facet_normal(shape, point);
     pf_point normal = {{0, 0, 0}};
     double square = 0;
     for (int a = 0; a < job->request->domain->lattice->dimensions; a++) {

@@ -8,12 +8,24 @@
 
 typedef PF_LIST(pf_facet) pf_facets;
 
+/* What a mesh needed, and what was made of it. */
+typedef struct {
+    size_t degenerate, repeated, flipped; /* triangles */
+    size_t joined;                        /* vertices */
+    size_t holes;
+    size_t solids, cavities, sheets; /* parts; a cavity counts as a solid too */
+} pf_repairs;
+
+/* Whether a part with holes is closed, or kept as a sheet. */
+typedef enum { PF_OPENINGS_AUTO, PF_OPENINGS_CLOSE, PF_OPENINGS_KEEP } pf_openings;
+
 /* The facets that are no sheets form closed surfaces. All zero is empty. */
 typedef struct pf_mesh {
     pf_facets facets;
     PF_LIST(pf_tree_node) nodes;
     pf_point center; /* of its shape; a periodic image has another */
     bool is_flat;    /* an outline */
+    pf_repairs repairs;
 } pf_mesh;
 
 void pf_mesh_destroy(pf_mesh *mesh);
@@ -34,6 +46,11 @@ pf_status pf_mesh_index(pf_mesh *mesh);
 
 /* Fills an empty mesh from a loop of points, not all the same. What has no thickness is a sheet. */
 pf_status pf_mesh_from_outline(pf_mesh *mesh, const pf_point *points, size_t count);
+
+/* Fills an empty mesh from `count` corners, three a triangle. It stays empty if all are degenerate.
+ */
+pf_status pf_mesh_from_triangles(pf_mesh *mesh, const pf_point *corners, size_t count,
+                                 pf_openings openings, bool inverted);
 
 /* As in pf_outlook. */
 int pf_mesh_winding(const pf_mesh *mesh, pf_point point, int32_t ignored);

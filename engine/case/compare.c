@@ -6,7 +6,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* These cannot change the flow's bits, or pf_compare_numerics looks at what came of them. */
+/* These cannot change the flow's bits, or pf_compare_numerics looks at what came of them. A body's
+ * file is compared by what it holds. */
 static const char *const free_keys[] = {"time.end",
                                         "time.steps",
                                         "output",
@@ -20,7 +21,8 @@ static const char *const free_keys[] = {"time.end",
                                         "numerics.smagorinsky_constant",
                                         "numerics.turbulent_schmidt",
                                         "numerics.sponge",
-                                        "light.detectors"};
+                                        "light.detectors",
+                                        "bodies.*.file"};
 
 /* A key that is left out equals one that is written with this value. */
 static const struct {
@@ -34,6 +36,11 @@ static const struct {
                 {"faces.*.pressure", "0"},
                 {"faces.*.absorb", "true"},
                 {"bodies.*.invert", "false"},
+                {"bodies.*.scale", "1"},
+                {"bodies.*.angle", "0"},
+                {"bodies.*.at.*", "0"},
+                {"bodies.*.rotate.*", "0"},
+                {"bodies.*.openings", "auto"},
                 {"bodies.*.transparent", "false"},
                 {"bodies.*.absorption", "0"},
                 {"bodies.*.transmittance", "1"},
@@ -168,7 +175,7 @@ static pf_status compare_names(const pair *both, pf_difference *found)
 static bool is_free(const char *path)
 {
     for (size_t k = 0; k < PF_COUNT_OF(free_keys); k++)
-        if (strcmp(free_keys[k], path) == 0)
+        if (fnmatch(free_keys[k], path, 0) == 0)
             return true;
     return false;
 }

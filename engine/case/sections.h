@@ -28,6 +28,9 @@ pf_status pf_read_fields(pf_spec *spec, const pf_node *output);
 /* Reads the geometry of a polygon, an airfoil or an STL, where it goes, and its bounds. */
 pf_status pf_read_placement(const pf_spec *spec, const pf_node *item, pf_body_spec *body);
 
+/* The `file` of a body, or NULL if the case has no such body or the body no file. */
+pf_node *pf_body_file(const pf_case *description, size_t body);
+
 /* A vector in 3D, and one number for z in 2D. Keeps `turn` if the map lacks the entry. */
 pf_status pf_read_turn(const pf_spec *spec, const pf_node *map, const char *name, double turn[3]);
 

@@ -3,6 +3,8 @@
 #include "engine/case/sections.h"
 #include "runtime/base/modes.h"
 
+#include <math.h>
+
 typedef enum {
     FIELD_END,
     FIELD_TEXT, /* left out if NULL */
@@ -192,6 +194,79 @@ pf_status pf_case_add_cylinder(pf_case *description, const char *name, const dou
                             {"from", FIELD_TRIPLE, NULL, from},
                             {"to", FIELD_TRIPLE, NULL, to},
                             {"radius", FIELD_NUMBER, NULL, &radius},
+                            {0}};
+    return append(description, "bodies", fields);
+}
+
+static pf_status add_file(pf_case *description, const char *name, pf_body_shape shape,
+                          const char *path, const double *scale)
+{
+    const field fields[] = {{"name", FIELD_TEXT, name, NULL},
+                            {"shape", FIELD_TEXT, pf_body_shapes[shape], NULL},
+                            {"file", FIELD_TEXT, path, NULL},
+                            {"scale", FIELD_NUMBER, NULL, scale},
+                            {0}};
+    return append(description, "bodies", fields);
+}
+
+/* The case holds the points in place of a file. */
+static pf_status add_points(pf_case *description, const char *name, pf_body_shape shape,
+                            const double *coordinates, size_t count)
+{
+    for (size_t k = 0; k < count; k++)
+        if (!isfinite(coordinates[k]))
+            return PF_FAIL(PF_ERROR_ARGUMENT, "coordinate %zu of the new body is not finite", k);
+    pf_geometry *geometry = NULL;
+    PF_TRY(pf_geometry_create(&geometry, shape == PF_BODY_STL ? 3 : 2, coordinates, count));
+    const size_t index = pf_node_count(pf_node_find(description->root, "bodies"));
+    const pf_status status = add_file(description, name, shape, "(from memory)", NULL);
+    if (status == PF_OK)
+        pf_body_file(description, index)->geometry = pf_geometry_retain(geometry);
+    pf_geometry_release(geometry);
+    return status;
+}
+
+pf_status pf_case_add_polygon(pf_case *description, const char *name, const double *points,
+                              size_t count)
+{
+    PF_REQUIRE(description);
+    PF_REQUIRE(points);
+    if (count < 2 || count > PF_MAX_OUTLINE_POINTS)
+        return PF_FAIL(PF_ERROR_ARGUMENT, "%s: count is %zu; give 2 to %d points", __func__, count,
+                       PF_MAX_OUTLINE_POINTS);
+    return add_points(description, name, PF_BODY_POLYGON, points, 2 * count);
+}
+
+pf_status pf_case_add_mesh(pf_case *description, const char *name, const double *triangles,
+                           size_t count)
+{
+    PF_REQUIRE(description);
+    PF_REQUIRE(triangles);
+    if (count < 1 || count > PF_MAX_TRIANGLES)
+        return PF_FAIL(PF_ERROR_ARGUMENT, "%s: count is %zu; give 1 to %d triangles", __func__,
+                       count, PF_MAX_TRIANGLES);
+    return add_points(description, name, PF_BODY_STL, triangles, 9 * count);
+}
+
+pf_status pf_case_add_stl(pf_case *description, const char *name, const char *path, double scale)
+{
+    PF_REQUIRE(description);
+    PF_REQUIRE(path);
+    return add_file(description, name, PF_BODY_STL, path, &scale);
+}
+
+pf_status pf_case_add_airfoil(pf_case *description, const char *name, const char *source,
+                              double chord, double degrees, const double at[2])
+{
+    PF_REQUIRE(description);
+    PF_REQUIRE(source);
+    PF_REQUIRE(at);
+    const field fields[] = {{"name", FIELD_TEXT, name, NULL},
+                            {"shape", FIELD_TEXT, pf_body_shapes[PF_BODY_AIRFOIL], NULL},
+                            {"file", FIELD_TEXT, source, NULL},
+                            {"chord", FIELD_NUMBER, NULL, &chord},
+                            {"angle", FIELD_NUMBER, NULL, &degrees},
+                            {"at", FIELD_PAIR, NULL, at},
                             {0}};
     return append(description, "bodies", fields);
 }

@@ -2,6 +2,7 @@
 #include "engine/plan/plan.h"
 
 #include "boundaries/mesh/mesh.h"
+#include "engine/case/text.h"
 
 static void place_points(const pf_spec *spec, const pf_body_spec *body, pf_point *points)
 {
@@ -24,17 +25,62 @@ static bool has_extent(const pf_point *points, size_t count)
     return false;
 }
 
+static void list_repair(pf_phrase *list, size_t count, const char *deed, const char *one,
+                        const char *many)
+{
+    if (count > 0)
+        *list = pf_phrase_of("%s%s%s %zu %s", list->text, list->text[0] ? ", " : "", deed, count,
+                             count == 1 ? one : many);
+}
+
+/* What the case asked for is no guess, and gets no warning. */
+static pf_status report_repairs(pf_plan *plan, const pf_body_spec *body)
+{
+    const pf_repairs *done = &body->mesh->repairs;
+    if (body->invert && done->solids == 0)
+        return PF_FAIL(PF_ERROR_CASE,
+                       "%s: body \"%s\" is flat, so it has no inside for the fluid; remove invert, "
+                       "or export the whole vessel",
+                       body->place, body->name);
+    pf_phrase list = {""};
+    list_repair(&list, done->degenerate, "dropped", "degenerate triangle", "degenerate triangles");
+    list_repair(&list, done->repeated, "dropped", "repeated triangle", "repeated triangles");
+    list_repair(&list, done->flipped, "turned", "flipped triangle", "flipped triangles");
+    list_repair(&list, done->joined, "joined", "vertex at a crack", "vertices at cracks");
+    const bool guessed = body->openings == PF_OPENINGS_AUTO;
+    if (guessed) {
+        list_repair(&list, done->holes, "closed", "hole", "holes");
+        list_repair(&list, done->sheets, "took", "open part as a sheet", "open parts as sheets");
+    }
+    if (done->cavities > 0)
+        PF_TRY(pf_remark(&plan->notes,
+                         "of the %zu closed parts of body \"%s\", %zu lie within others and are %s",
+                         done->solids, body->name, done->cavities,
+                         body->invert ? "solid" : "hollow"));
+    if (list.text[0] == '\0')
+        return PF_OK;
+    return pf_remark(
+        &plan->warnings, "%s: the mesh of body \"%s\" is not clean, so the planner %s. %s",
+        body->place, body->name, list.text,
+        guessed && done->holes + done->sheets > 0
+            ? "Say openings: close for a solid or a vessel, or openings: keep for a sheet"
+            : "Check the body's shape, or export it again");
+}
+
 static pf_status fill_mesh(pf_plan *plan, const pf_body_spec *body, const pf_point *points)
 {
     const size_t count = pf_geometry_points(body->geometry);
-    if (plan->spec->dimensions == 2 && has_extent(points, count))
+    if (plan->spec->dimensions == 3)
+        PF_TRY(pf_mesh_from_triangles(body->mesh, points, count, (pf_openings)body->openings,
+                                      body->invert));
+    else if (has_extent(points, count))
         PF_TRY(pf_mesh_from_outline(body->mesh, points, count));
     if (body->mesh->facets.count == 0)
         return PF_FAIL(PF_ERROR_CASE,
                        "%s: body \"%s\" has no surface at this scale: its points coincide or its "
                        "triangles have no area; check its coordinates and their unit",
                        body->place, body->name);
-    return PF_OK;
+    return body->mesh->is_flat ? PF_OK : report_repairs(plan, body);
 }
 
 static pf_status build_mesh(pf_plan *plan, pf_body_spec *body)

@@ -109,6 +109,21 @@ PF_API pf_status pf_case_add_box(pf_case *description, const char *name, const d
                                  const double *max);
 PF_API pf_status pf_case_add_cylinder(pf_case *description, const char *name, const double from[3],
                                       const double to[3], double radius);
+
+/* Bodies from points, which are copied: [point][x, y] around an outline, and
+ * [triangle][corner][x, y, z] of a mesh. The keys `scale`, `rotate` and `at` move them. */
+PF_API pf_status pf_case_add_polygon(pf_case *description, const char *name, const double *points,
+                                     size_t count);
+PF_API pf_status pf_case_add_mesh(pf_case *description, const char *name, const double *triangles,
+                                  size_t count);
+
+/* Bodies from files, which pf_plan_create reads. An airfoil's `source` is a path or a name such as
+ * "NACA 2412". Its nose is at `at`, and is raised by `degrees`. */
+PF_API pf_status pf_case_add_stl(pf_case *description, const char *name, const char *path,
+                                 double scale);
+PF_API pf_status pf_case_add_airfoil(pf_case *description, const char *name, const char *source,
+                                     double chord, double degrees, const double at[2]);
+
 PF_API pf_status pf_case_add_patch(pf_case *description, int level, const double *min,
                                    const double *max);
 PF_API pf_status pf_case_add_patch_around(pf_case *description, int level, const char *body,

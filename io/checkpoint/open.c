@@ -1,6 +1,6 @@
 /* Opens a checkpoint, and answers what needs no device. */
 #include "engine/case/sections.h"
-#include "io/checkpoint/reader.h"
+#include "io/checkpoint/geometry.h"
 #include "runtime/base/modes.h"
 
 #include <fcntl.h>
@@ -283,7 +283,13 @@ pf_status pf_checkpoint_case(const pf_checkpoint *checkpoint, pf_case **created)
     PF_REQUIRE(created);
     *created = NULL;
     PF_REQUIRE(checkpoint);
-    return pf_case_parse(created, checkpoint->info.case_text, checkpoint->name);
+    PF_TRY(pf_case_parse(created, checkpoint->info.case_text, checkpoint->name));
+    const pf_status status = pf_checkpoint_attach_geometry(checkpoint, *created);
+    if (status != PF_OK) {
+        pf_case_destroy(*created);
+        *created = NULL;
+    }
+    return status;
 }
 
 pf_status pf_checkpoint_keep_defaults(const pf_checkpoint *checkpoint, pf_case *description)

@@ -1,5 +1,5 @@
 #include "engine/case/text.h"
-#include "io/checkpoint/write.h"
+#include "io/checkpoint/geometry.h"
 #include "io/yaml_tree.h"
 
 #include <stdio.h>
@@ -53,6 +53,7 @@ static pf_status add_description(pf_checkpoint_record *record, const pf_simulati
                        PF_MAX_CASE_BYTES >> 20);
     PF_TRY(add_text(record, "/version", PF_VERSION));
     PF_TRY(add_text(record, "/case", plan->case_text));
+    PF_TRY(pf_checkpoint_add_geometry(record, plan->spec));
     PF_TRY(add_count(record, "/step", simulation->steps));
     PF_TRY(pf_checkpoint_record_add(record, "/time", PF_HDF5_SCALAR(PF_HDF5_DOUBLE), &time, NULL));
     PF_TRY(add_count(record, "/sample_every", plan->info.sample_every));

@@ -2,6 +2,7 @@
 #include "io/checkpoint/restore.h"
 
 #include "engine/case/compare.h"
+#include "io/checkpoint/geometry.h"
 #include "runtime/base/modes.h"
 
 /* ---- Does the file fit? ---- */
@@ -78,7 +79,9 @@ static pf_status match(const pf_checkpoint *checkpoint, const pf_plan *plan, boo
     pf_case *description = NULL;
     PF_TRY(pf_case_parse(&description, plan->case_text, plan->spec->name));
     const pf_modes caller = pf_modes_enter();
-    const pf_status status = match_cases(checkpoint, description, plan->spec, has_same_probes);
+    pf_status status = match_cases(checkpoint, description, plan->spec, has_same_probes);
+    if (status == PF_OK)
+        status = pf_checkpoint_match_geometry(checkpoint, plan->spec);
     pf_modes_leave(&caller);
     pf_case_destroy(description);
     return status == PF_OK ? match_layout(checkpoint, plan) : status;

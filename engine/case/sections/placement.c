@@ -48,6 +48,12 @@ static pf_status load_file(const pf_spec *spec, const pf_node *file, const pf_bo
     return status == PF_ERROR_CASE ? PF_REFUSE(file, "%s", pf_last_error()) : status;
 }
 
+pf_node *pf_body_file(const pf_case *description, size_t body)
+{
+    const pf_node *bodies = pf_node_find(description->root, "bodies");
+    return body < pf_node_count(bodies) ? pf_node_find(bodies->children.items[body], "file") : NULL;
+}
+
 /* What the case holds in place of a file, or what an earlier body has read from it. */
 static pf_geometry *known_geometry(const pf_spec *spec, const pf_node *item, const pf_node *file)
 {
