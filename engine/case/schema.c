@@ -159,6 +159,10 @@ static pf_status admit_entry(const pf_key *map_key, pf_node *entry)
     PF_TRY(pf_schema_find(map_key, entry->parent, entry->key, entry->key_mark, &key));
     if (!key->takes_any_name)
         PF_TRY(pf_node_set_key(entry, key->name));
+    else if (entry->kind == PF_NODE_BLANK && strpbrk(entry->key, ":="))
+        return PF_REFUSE_AT(entry->key_mark, "%s in %s has no value; %s",
+                            pf_quoted(entry->key).text, pf_node_path(entry->parent).text,
+                            advise_on_key(map_key, entry->key).text);
     const pf_node *first = earlier_entry(entry, entry->key);
     if (first) {
         const pf_phrase line = pf_phrase_of(" (first on line %d)", first->key_mark.line);

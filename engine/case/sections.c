@@ -35,10 +35,14 @@ pf_status pf_check_axes(const pf_spec *spec, const pf_node *list)
     const size_t count = list->children.count;
     if (count == (size_t)spec->dimensions)
         return PF_OK;
-    if (count > (size_t)spec->dimensions)
+    /* Without any space, [0,-1,0] is likelier a vector in 3D than a decimal comma. */
+    const bool unspaced =
+        count == 3 && list->children.items[1]->tight && list->children.items[2]->tight;
+    if (count > (size_t)spec->dimensions && !unspaced)
         PF_TRY(pf_refuse_decimal_comma(list));
-    return PF_REFUSE(list, "the list has %zu item%s, but domain.size makes the case %dD; give %d",
-                     count, count == 1 ? "" : "s", spec->dimensions, spec->dimensions);
+    return PF_REFUSE(list, "the list has %zu item%s, but domain.size makes the case %dD; give %d%s",
+                     count, count == 1 ? "" : "s", spec->dimensions, spec->dimensions,
+                     unspaced ? ", and write decimals with a point" : "");
 }
 
 pf_status pf_read_vector(const pf_spec *spec, const pf_node *map, const char *name,

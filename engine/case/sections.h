@@ -93,6 +93,9 @@ pf_status pf_read_vector(const pf_spec *spec, const pf_node *map, const char *na
 pf_status pf_read_velocity(const pf_spec *spec, const pf_node *map, pf_expression velocity[3]);
 pf_status pf_read_pressure(const pf_spec *spec, const pf_node *map, pf_expression *pressure);
 
+/* For the sections that are read after the faces. */
+bool pf_has_outlet(const pf_spec *spec);
+
 /* Refuses a list that has not an item for each axis. */
 pf_status pf_check_axes(const pf_spec *spec, const pf_node *list);
 

@@ -7,6 +7,9 @@ enum { DEFAULT_LINE_POINTS = 12 };
 /* In cells. From farther away, a ray's digits no longer resolve a cell. */
 static const double FARTHEST = 1e8;
 
+/* In sizes of the domain. */
+static const double REMOTE = 100;
+
 static const char *const source_types[] = {"beam", "point", "line", NULL};
 
 static const pf_key source_keys[] = {
@@ -143,13 +146,47 @@ pf_status pf_read_absorption(const pf_spec *spec, const pf_node *map, double *ab
     return PF_OK;
 }
 
-/* Carrying the dose costs as much as a species, and its main use is at an outlet. */
-static bool wants_dose(const pf_spec *spec)
+bool pf_has_outlet(const pf_spec *spec)
 {
     for (int face = 0; face < PF_FACE_COUNT; face++)
         if (spec->faces[face].type == PF_FACE_OUTLET)
             return true;
-    return spec->species_count == 0;
+    return false;
+}
+
+/* Carrying the dose costs as much as a species, and its main use is at an outlet. */
+static bool wants_dose(const pf_spec *spec)
+{
+    return pf_has_outlet(spec) || spec->species_count == 0;
+}
+
+/* So far out, a lamp's place is likelier to be in millimetres than to be meant. */
+static pf_status warn_if_remote(pf_spec *spec, const pf_node *item, const pf_source_info *source)
+{
+    double size = 0;
+    double distance = 0;
+    for (int a = 0; a < spec->dimensions; a++) {
+        size = fmax(size, (double)spec->cells[a] * spec->cell);
+        distance = fmax(distance, fmax(fabs(source->from[a] - spec->origin[a]),
+                                       fabs(source->to[a] - spec->origin[a])));
+    }
+    if (source->type == PF_SOURCE_BEAM || !source->adds_fluence || distance <= REMOTE * size)
+        return PF_OK;
+    return pf_spec_warn(spec, item,
+                        "the lamp reaches %.3g times the domain's size away, so next to none of "
+                        "its power arrives; check the unit of its place",
+                        distance / size);
+}
+
+static pf_status warn_if_nothing_decays(pf_spec *spec, const pf_node *sources)
+{
+    for (int i = 0; i < spec->species_count && !spec->has_fluence; i++)
+        if (spec->species[i].photolysis > 0)
+            return pf_spec_warn(spec, sources,
+                                "all have fluence: false, so species %s does not decay; remove "
+                                "that from a source, or remove the photolysis",
+                                pf_quoted(spec->species[i].name).text);
+    return PF_OK;
 }
 
 pf_status pf_read_light(pf_spec *spec, const pf_node *root, const pf_node *section)
@@ -171,6 +208,7 @@ pf_status pf_read_light(pf_spec *spec, const pf_node *root, const pf_node *secti
     light->source_count = count;
     for (int i = 0; i < count; i++) {
         PF_TRY(read_source(spec, sources->children.items[i], &light->sources[i]));
+        PF_TRY(warn_if_remote(spec, sources->children.items[i], &light->sources[i].info));
         spec->has_fluence |= light->sources[i].info.adds_fluence;
     }
     spec->has_light = spec->has_fluence;
@@ -179,7 +217,8 @@ pf_status pf_read_light(pf_spec *spec, const pf_node *root, const pf_node *secti
         return PF_REFUSE(pf_node_find(section, "dose"),
                          "no source adds to the fluence rate; add one, or remove this key");
     PF_TRY(pf_read_detectors(spec, pf_node_find(section, "detectors")));
-    return count > 0 ? PF_OK : pf_spec_warn(spec, section, "all is dark; add `sources`");
+    return count > 0 ? warn_if_nothing_decays(spec, sources)
+                     : pf_spec_warn(spec, section, "all is dark; add `sources`");
 }
 
 void pf_light_spec_release(pf_light_spec *light)

@@ -66,8 +66,8 @@ static pf_status read_averaging(pf_spec *spec, const pf_node *section)
 
 pf_status pf_read_output(pf_spec *spec, const pf_node *root, const pf_node *section)
 {
-    (void)root;
-    if (spec->body_count > 0 || spec->probe_count > 0)
+    const bool carries = spec->species_count > 0 || pf_node_find(root, "light");
+    if (spec->body_count > 0 || spec->probe_count > 0 || (carries && pf_has_outlet(spec)))
         spec->sample_every = default_sample_interval(spec);
     PF_TRY(read_interval(spec, section, "sample_every", &spec->sample_every, "no sample is taken"));
     PF_TRY(read_averaging(spec, section));

@@ -89,13 +89,20 @@ static void sampling_follows_the_flow_and_the_length_of_the_run(void **state)
     const struct {
         const char *text;
         int64_t interval;
-    } cases[] = {{PROBED, 4}, /* a passage of the reference length takes 400 steps */
-                 {PROBED "time: {steps: 1e7}", 100},
-                 {PROBED "time: {steps: 3}", 3},
-                 {PROBED "output: {sample_every: 1e-9}", 1},
-                 {PROBED "output: {sample_every: 0.126}", 13},
-                 {PROBED "output: {sample_every_steps: 0}", 0},
-                 {SPEC_2D "output: {sample_every_steps: 7}", 7}};
+    } cases[] = {
+        {PROBED, 4}, /* a passage of the reference length takes 400 steps */
+        {PROBED "time: {steps: 1e7}", 100},
+        {PROBED "time: {steps: 3}", 3},
+        {PROBED "output: {sample_every: 1e-9}", 1},
+        {PROBED "output: {sample_every: 0.126}", 13},
+        {PROBED "output: {sample_every_steps: 0}", 0},
+        {SPEC_2D "faces: {x_max: outlet}", 0},
+        {SPEC_2D "species: [{name: dye}]", 0},
+        {SPEC_2D "faces: {x_max: outlet}\nspecies: [{name: dye}]\ntime: {steps: 1e7}", 100},
+        {SPEC_2D "faces: {x_max: outlet}\ntime: {steps: 1e7}\n"
+                 "light: {sources: [{type: point, at: [0, 0], power: 1}]}",
+         100},
+        {SPEC_2D "output: {sample_every_steps: 7}", 7}};
     for (size_t i = 0; i < PF_COUNT_OF(cases); i++) {
         pf_spec *spec = spec_of_text(cases[i].text);
         assert_int_equal(spec->sample_every, cases[i].interval);
@@ -109,6 +116,11 @@ static void doubtful_cases_run_with_a_warning(void **state)
     const char *const cases[][2] = {
         {SPEC_2D "time: {end: 1}\noutput: {average_from: 2}", "step 200 is past the end, step 100"},
         {SPEC_2D "time: {end: 1}\noutput: {sample_every_steps: 101}", "no sample is taken"},
+        {SPEC_2D "light: {sources: [{type: line, from: [0, 0], to: [900, 0], power: 1}]}",
+         "check the unit of its place"},
+        {SPEC_2D "species: [{name: germ, photolysis: 1}]\n"
+                 "light: {sources: [{type: point, at: [900, 0], power: 1, fluence: false}]}",
+         "species \"germ\" does not decay"},
         {SPEC_2D "time: {end: 0.001}", "no step is taken"},
         {SPEC_2D "faces: {y_min: {type: inlet, velocity: [0, 1]}}", "an inlet but no outlet"}};
     for (size_t i = 0; i < PF_COUNT_OF(cases); i++) {

@@ -10,6 +10,7 @@ static void bad_keys(void **state)
         {"bodies: [{centre: [1, 1]}]", "1:11: ", "in bodies.0; did you mean \"center\"?"},
         {"fluid: {nu: 1}", "1:9: ", "use one of: viscosity, density, acceleration"},
         {"fluid:\nviscosity: 1", "2:1: ", "belongs inside a section, such as fluid"},
+        {"species: [{inlets: {x_min:1}}]", "1:21: ", "with a space after the colon"},
         {"fluid: {viscosity=1}", "1:9: ", "with a space after the colon"},
         {"fluid:\n  density: 1\n  DENSITY: 2",
          "3:3: ", "fluid.density is repeated (first on line 2)"},
@@ -67,6 +68,8 @@ static void decimal_commas(void **state)
         {"domain: {size: [2,2, 0,41]}", "1:17: domain.size: ", "\"2,2\""},
         {"domain: {size: [2,5, 1]}", "1:17: ", "\"2,5\""},
         {"domain: {size: [2, 0,41]}", "1:20: ", "\"0,41\""},
+        {SPEC_2D "probes: [{at: [1,1,0]}]",
+         "4:11: ", "2D; give 2, and write decimals with a point"},
         {SPEC_2D "probes: [{at: [1,5, 1]}]", "4:16: ", "\"1,5\""},
         {SPEC_2D "initial: {velocity: [y*0,5, 0]}", "4:22: ", "\"y*0,5\""}};
     assert_bad_cases(cases, PF_COUNT_OF(cases));
