@@ -10,6 +10,7 @@
 #include <math.h>
 #include <patchflow/checkpoint.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct {
     const char *path;
@@ -83,6 +84,8 @@ static json_t *describe_findings(const findings *found)
                   plan->dimensions, "units", units_of(plan), "lattice", plan->lattice, "collision",
                   plan->collision, "equilibrium", plan->equilibrium, "storage", plan->storage,
                   "schedule", plan->schedule);
+    report = document_put(report, "subgrid", json_string(plan->subgrid));
+    report = document_put(report, "sponge", json_real(plan->sponge));
     report = describe_numbers(report, plan);
     report = document_put(report, "levels", describe_levels(found->plan));
     report = document_put(report, "device", describe_fit(found));
@@ -98,6 +101,10 @@ static void print_flow(const pf_plan_info *plan)
     console_print(", in %s units\n", units_of(plan));
     console_print("  numerics   %s, %s collision, %s equilibrium, %s, %s schedule\n", plan->lattice,
                   plan->collision, plan->equilibrium, plan->storage, plan->schedule);
+    if (strcmp(plan->subgrid, "none") != 0)
+        console_print("  subgrid    %s\n", plan->subgrid);
+    if (plan->sponge > 0)
+        console_print("  sponge     %.6g wide, before each open face\n", plan->sponge);
     if (isfinite(plan->reynolds))
         console_print("  Re         %.6g\n", plan->reynolds);
     console_print("  Mach       %.3g at the fastest prescribed speed\n", plan->mach);

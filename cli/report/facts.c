@@ -66,8 +66,9 @@ void section_setup(report_page *page)
     put_amount(page, "Reynolds number", "", info->reynolds);
     put_fact(page, "Lattice Mach number", wording_number(info->mach, 3, 'g').text);
     put_fact(page, "Method",
-             wording_of("%s, %s collision, %s equilibrium, %s storage", info->lattice,
-                        info->collision, info->equilibrium, info->storage)
+             wording_of("%s, %s collision, %s equilibrium, %s storage, subgrid model: %s",
+                        info->lattice, info->collision, info->equilibrium, info->storage,
+                        info->subgrid)
                  .text);
     page_put(page, "</table>\n");
     put_levels(page);

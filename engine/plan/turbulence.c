@@ -58,28 +58,21 @@ static pf_status note_choice(pf_plan *plan)
                      plan->spec->has_subgrid ? "Smagorinsky's" : "no", sponge.text);
 }
 
-/* The body that a link meets, or NULL. */
-static const pf_body_spec *body_of(const pf_spec *spec, const pf_link *link)
-{
-    const int body = link->surface - PF_FIRST_BODY;
-    return body >= 0 && body < spec->body_count ? &spec->bodies[body] : NULL;
-}
-
 /* An ordinary body that reaches into the sponge on this level, or NULL. */
 static const pf_body_spec *body_in_sponge(const pf_plan *plan, const pf_level_plan *level)
 {
     const pf_spec *spec = plan->spec;
     for (size_t k = 0; level->structure.has_sponge && k < level->tables.links.count; k++) {
         const pf_link *link = &level->tables.links.items[k];
-        const pf_body_spec *body = body_of(spec, link);
-        if (!body || body->invert)
+        const int body = link->surface - PF_FIRST_BODY;
+        if (body < 0 || body >= spec->body_count || spec->bodies[body].invert)
             continue;
         const double *origin = plan->surfaces[link->surface].origin;
         float at[3];
         for (int a = 0; a < 3; a++)
             at[a] = link->at[a] + (float)((origin[a] - spec->origin[a]) / level->record.cell);
         if (pf_sponge_depth(3, &level->record.turbulence, at) > 0.5F)
-            return body;
+            return &spec->bodies[body];
     }
     return NULL;
 }
@@ -97,19 +90,8 @@ static pf_status review_sponge(pf_plan *plan)
                      body->place, body->name, plan->info.sponge);
 }
 
-/* The name of a no-slip wall on this level, or NULL. */
-static const char *wall_on(const pf_spec *spec, const pf_level_tables *tables)
-{
-    for (size_t k = 0; k < tables->links.count; k++)
-        if (body_of(spec, &tables->links.items[k]))
-            return body_of(spec, &tables->links.items[k])->name;
-    for (int face = 0; face < PF_FACE_COUNT && tables->routes.bounces.count > 0; face++)
-        if (spec->faces[face].type == PF_FACE_WALL)
-            return "faces";
-    return NULL;
-}
-
-/* The friction is that of a flat plate of the reference length, after Blasius or Prandtl. */
+/* Bodies have a review of their own. The friction on a face is taken as that on a flat plate of the
+ * reference length, after Blasius or Prandtl. */
 static pf_status review_walls(pf_plan *plan)
 {
     const pf_spec *spec = plan->spec;
@@ -120,14 +102,13 @@ static pf_status review_walls(pf_plan *plan)
     for (int l = 0; l < spec->levels; l++) {
         const double cell = plan->levels[l].record.cell;
         const double distance = pf_reynolds_over(spec, cell / 2) * sqrt(friction / 2);
-        const char *wall = distance > SUBLAYER ? wall_on(spec, &plan->levels[l].tables) : NULL;
-        if (wall)
+        if (distance > SUBLAYER && plan->levels[l].tables.routes.bounces.count > 0)
             return pf_remark(&plan->warnings,
-                             "the boundary layer at \"%s\" is not resolved: on level %d the first "
-                             "cells lie about %.0f wall units out, and there is no wall model, so "
-                             "do not trust friction, or separation from smooth walls; refine to "
-                             "cells of %.2g there",
-                             wall, l, distance, 0.9 * cell * SUBLAYER / distance);
+                             "the wall faces are under-resolved, so their friction is unreliable: "
+                             "on level %d the first cells lie about %.0f wall units out, and there "
+                             "is no wall model. Refine to cells of %.2g there, or use slip faces "
+                             "where friction does not matter",
+                             l, distance, 0.9 * cell * SUBLAYER / distance);
     }
     return PF_OK;
 }

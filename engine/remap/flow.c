@@ -77,6 +77,16 @@ static void expand(const pf_lattice *lattice, double density, const double *mome
     }
 }
 
+/* A constant lattice lets the compiler unroll the collision's loops exactly. */
+static void collide(const pf_structure *structure, const pf_fluid *fluid, float *f)
+{
+#define COLLIDE(name, unused)                                                                      \
+    if (structure->lattice->directions == pf_##name.directions)                                    \
+        (void)pf_collide(&pf_##name, structure->collision, fluid, f);
+    PF_LATTICES(COLLIDE, )
+#undef COLLIDE
+}
+
 void pf_flow_to_populations(const pf_level_plan *level, const double *flow, float *f)
 {
     const pf_lattice *lattice = level->structure.lattice;
@@ -95,5 +105,5 @@ void pf_flow_to_populations(const pf_level_plan *level, const double *flow, floa
 
     /* A collision at rate 0 keeps the stress, and gives the higher moments its own values. */
     const pf_fluid keeping = {.compressible = record->fluid.compressible};
-    (void)pf_collide(lattice, level->structure.collision, &keeping, f);
+    collide(&level->structure, &keeping, f);
 }

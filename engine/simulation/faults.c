@@ -46,7 +46,8 @@ static void explain_cell(const pf_plan *plan, uint64_t key, int64_t step)
                      slowing_down(plan->spec),
                      plan->levels[level].structure.collision == PF_COLLISION_bgk
                          ? ", or use numerics.collision central"
-                         : "");
+                     : plan->spec->has_subgrid ? ""
+                                               : ", or use numerics.subgrid smagorinsky");
 }
 
 void pf_faults_explain(const pf_plan *plan, pf_faults faults, int64_t step)

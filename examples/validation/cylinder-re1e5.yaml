@@ -2,7 +2,7 @@
 # the planner. It shows that the run is stable and that vortices cross the patch edges cleanly. Real
 # wakes are three-dimensional at this Reynolds number, so the drag is not a measured cylinder's.
 
-domain: {origin: [-8, -8], size: [28, 16], cell: 0.03125} # 256 cells across the cylinder on level 3
+domain: {origin: [-8, -8], size: [28, 16], cell: 0.025} # 320 cells across the cylinder on level 3
 fluid: {viscosity: 1.0e-5}
 reference: {speed: 1, length: 1}
 time: {end: 100, lattice_speed: 0.04} # the flow reaches several times the stream's speed

@@ -22,8 +22,8 @@ bodies:
 
 refine: # the finest level holds the shear layers and the bubble behind the sphere
   - {level: 1, min: [-1.75, -2, -2], max: [7, 2, 2]}
-  - {level: 2, min: [-1.125, -1.25, -1.25], max: [4, 1.25, 1.25]}
-  - {level: 3, min: [-0.75, -0.875, -0.875], max: [2, 0.875, 0.875]}
+  - {level: 2, min: [-1.125, -1.25, -1.25], max: [4.5, 1.25, 1.25]}
+  - {level: 3, min: [-0.75, -0.875, -0.875], max: [3, 0.875, 0.875]}
 
 output:
   sample_every: 0.05

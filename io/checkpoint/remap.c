@@ -101,6 +101,8 @@ static bool find_entries(remapping *job, const pf_array *array, int index)
         job->old_array.components = job->carried.count;
         job->old_array.signature = job->carried.signature;
     }
+    if (array->role == PF_ROLE_POPULATIONS)
+        job->old_array.components = job->checkpoint->spec->directions;
     bool found = true;
     for (int l = 0; l < job->checkpoint->info.levels; l++) {
         job->entries[l] = pf_checkpoint_entry_for(job->checkpoint, l, &job->old_array);

@@ -145,6 +145,7 @@ int main(void)
         cmocka_unit_test_prestate(three_levels_in_2d, "central"),
         cmocka_unit_test_prestate(three_levels_in_2d, "bgk"),
         cmocka_unit_test_prestate(three_levels_in_3d, "central"),
+        cmocka_unit_test_prestate(three_levels_in_3d, "cumulant, subgrid: smagorinsky"),
         cmocka_unit_test_prestate(three_levels_in_3d, "bgk"),
         cmocka_unit_test_prestate(a_force_adds_its_momentum, "central"),
         cmocka_unit_test_prestate(a_force_adds_its_momentum, "bgk"),

@@ -91,9 +91,22 @@ static void add_patches(case_text *out, uint64_t *seed, const double size[3])
     }
 }
 
+/* Every other 3D case is on D3Q27, and two in five cases have a sponge and the subgrid model. */
+static void add_numerics(case_text *out, uint64_t *seed, uint64_t number)
+{
+    const char *collision = draw(seed, 2) ? "central" : "bgk";
+    add(out, "numerics:\n  collision: %s\n", number % 12 == 6 ? "cumulant" : collision);
+    add(out, "  equilibrium: %scompressible\n", draw(seed, 2) ? "in" : "");
+    if (number % 6 == 0)
+        add(out, "  lattice: D3Q27\n");
+    if (number % 5 < 2)
+        add(out, "  subgrid: smagorinsky\n  smagorinsky_constant: 0.4\n  sponge: 3\n");
+}
+
 case_text random_case(uint64_t seed, bool closed)
 {
     case_text out = {.dimensions = 2 + (seed % 3 == 0)};
+    const uint64_t number = seed;
     const bool solid = out.dimensions == 3;
     double size[3];
     for (int a = 0; a < 3; a++)
@@ -110,8 +123,7 @@ case_text random_case(uint64_t seed, bool closed)
     add(&out,
         "initial: {velocity: ['0.02*sin(y/2)', '0.02*cos(x/3)'%s], pressure: '1e-3*cos(x*y/9)'}\n",
         solid ? ", '0.01*sin(x/2 + z/3)'" : "");
-    add(&out, "numerics:\n  collision: %s\n", draw(&seed, 2) ? "central" : "bgk");
-    add(&out, "  equilibrium: %scompressible\n", draw(&seed, 2) ? "in" : "");
+    add_numerics(&out, &seed, number);
     return out;
 }
 

@@ -145,6 +145,9 @@ CASES = {
             Check("Strouhal number", strouhal, 0.137, 0.03),
         ),
     ),
+    "sphere-re1e4": Case(
+        "validation/sphere-re1e4.yaml", (Check("mean drag", MEAN_DRAG, 0.41, 0.15),)
+    ),
     "naca0012-0": Case(
         "validation/naca0012.yaml",
         (
