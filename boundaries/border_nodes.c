@@ -5,14 +5,6 @@ enum { NO_NODE = -1, NEIGHBOUR = -2, BORDER = -3 };
 
 static const int32_t MOST_NODES = 1 << 29; /* a pf_border_entry has three bits for the kind */
 
-pf_cell pf_spot_cell(const pf_level_tables *tables, pf_spot spot)
-{
-    const int32_t *corner = tables->corners + 3 * (int64_t)spot.block;
-    const int *shape = tables->blocks.shape;
-    return (pf_cell){{corner[0] + spot.cell % shape[0], corner[1] + spot.cell / shape[0] % shape[1],
-                      corner[2] + spot.cell / (shape[0] * shape[1])}};
-}
-
 static uint32_t word_at(const pf_level_tables *tables, pf_spot spot)
 {
     const int64_t set = tables->word_sets[spot.block];

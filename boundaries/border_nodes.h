@@ -19,8 +19,6 @@ void pf_node_map_free(pf_node_map *map);
 /* A cell's node, or a negative number. */
 int32_t pf_node_map_find(const pf_node_map *map, pf_spot spot);
 
-pf_cell pf_spot_cell(const pf_level_tables *tables, pf_spot spot);
-
 /* The link through a side. */
 pf_hop pf_side_follow(const pf_node_map *map, pf_cell cell, int side);
 

@@ -59,7 +59,10 @@ static pf_status link_opening(const linker *job, const pf_hop *cut, int side, pf
     pf_point normal = {{side / 2 == 0, side / 2 == 1, side / 2 == 2}};
     if (surface->shape)
         normal = normal_at(job, surface->shape, cut);
-    pf_opening opening = {.surface = cut->surface, .outlet = surface->outlet};
+    pf_opening opening = {.surface = cut->surface,
+                          .outlet = (int16_t)surface->outlet,
+                          .is_free = pf_domain_is_outlet(job->request->domain, cut->surface),
+                          .feeds = surface->feeds};
     for (int a = 0; a < 3; a++) {
         opening.at[a] = (float)cut->at.at[a];
         opening.outward[a] = (float)((side % 2 ? 1 : -1) * normal.at[a] * normal.at[side / 2]);

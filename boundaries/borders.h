@@ -20,8 +20,9 @@ typedef struct {
 
 /* What the stage needs to know of a face or a body. */
 typedef struct {
-    bool open;             /* fluid may pass */
-    int outlet;            /* as in pf_opening */
+    bool open;  /* fluid may pass */
+    bool feeds; /* these two as in pf_opening */
+    int outlet;
     const pf_shape *shape; /* NULL for a face */
 } pf_border_surface;
 

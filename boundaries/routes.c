@@ -127,6 +127,24 @@ static pf_status route_outlet(const pf_router *router, pf_cell cell, const origi
     return PF_APPEND(&router->routes->outlets, link);
 }
 
+pf_outlet_sides pf_route_outlet_sides(const pf_router *router, pf_cell donor, int surface)
+{
+    pf_outlet_sides sides;
+    memset(&sides, 0xff, sizeof sides);
+    for (int q = 1; surface < PF_FIRST_BODY && q <= 2 * router->domain->lattice->dimensions; q++) {
+        if ((q - 1) / 2 == surface / 2)
+            continue;
+        const pf_hop hop = follow(router, donor, q);
+        const bool closed = hop.kind == PF_HOP_CUT ? hop.surface >= PF_FIRST_BODY ||
+                                                         is_resting_face(router, hop.surface)
+                                                   : hop.direction != q;
+        if (!closed)
+            sides.cells[q - 1] =
+                pf_blocks_slot(router->blocks, hop.kind == PF_HOP_LIVE ? hop.cell : donor, 0);
+    }
+    return sides;
+}
+
 static void choose_body_rule(const pf_router *router, pf_cell cell, pf_link *link)
 {
     const origin behind = trace(router, cell, pf_opposite(pf_slot_direction(link->to)));

@@ -46,6 +46,8 @@ pf_status pf_route(const pf_router *router, pf_cell cell, int direction, bool *d
 /* Lists the explosions of a live rim cell. */
 pf_status pf_route_explosions(const pf_router *router, pf_cell cell);
 
+pf_outlet_sides pf_route_outlet_sides(const pf_router *router, pf_cell donor, int surface);
+
 pf_status pf_routes_extend(pf_routes *routes, const pf_routes *more);
 size_t pf_routes_bytes(const pf_routes *routes);
 void pf_routes_free(pf_routes *routes);

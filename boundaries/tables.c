@@ -124,6 +124,26 @@ static pf_status order_links(pf_level_tables *tables)
     return move_links(&tables->links, &routes->turns);
 }
 
+pf_cell pf_spot_cell(const pf_level_tables *tables, pf_spot spot)
+{
+    const int32_t *corner = tables->corners + 3 * (int64_t)spot.block;
+    const int *shape = tables->blocks.shape;
+    return (pf_cell){{corner[0] + spot.cell % shape[0], corner[1] + spot.cell / shape[0] % shape[1],
+                      corner[2] + spot.cell / (shape[0] * shape[1])}};
+}
+
+static pf_status list_outlet_sides(builder *work)
+{
+    pf_level_tables *tables = work->tables;
+    PF_TRY(PF_NEW(tables->outlet_sides, tables->outlet_count));
+    for (size_t k = 0; k < tables->outlet_count; k++) {
+        const pf_link *link = &tables->links.items[k];
+        const pf_cell donor = pf_spot_cell(tables, pf_slot_spot(&tables->blocks, link->other));
+        tables->outlet_sides[k] = pf_route_outlet_sides(&work->router, donor, link->surface);
+    }
+    return PF_OK;
+}
+
 static pf_status number_crossings(pf_level_tables *tables, pf_parcels *outer)
 {
     pf_routes *routes = &tables->routes;
@@ -159,6 +179,7 @@ static pf_status build(builder *work, pf_parcels *outer)
     PF_TRY(pf_pool_try(work->shop->pool, work->batch_count, route_batch, work));
     PF_TRY(join_batches(work));
     PF_TRY(order_links(tables));
+    PF_TRY(list_outlet_sides(work));
     return outer ? number_crossings(tables, outer) : PF_OK;
 }
 
@@ -186,6 +207,7 @@ void pf_level_tables_free(pf_level_tables *tables)
     pf_free(tables->corners);
     pf_routes_free(&tables->routes);
     pf_free(tables->links.items);
+    pf_free(tables->outlet_sides);
     pf_free(tables->crossing_slots);
     pf_free(tables->crossings);
     *tables = (pf_level_tables){0};

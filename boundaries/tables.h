@@ -17,6 +17,7 @@ typedef struct {
     pf_link_list links;
     size_t outlet_count;
     size_t turn_count;
+    pf_outlet_sides *outlet_sides;
 
     size_t crossing_count;
     pf_slot *crossing_slots;
@@ -36,5 +37,7 @@ typedef struct {
 pf_status pf_level_tables_build(pf_level_tables *tables, const pf_domain *domain, int level,
                                 const pf_parcels *inner, pf_parcels *outer, pf_workshop *shop);
 void pf_level_tables_free(pf_level_tables *tables);
+
+pf_cell pf_spot_cell(const pf_level_tables *tables, pf_spot spot);
 
 #endif

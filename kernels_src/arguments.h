@@ -65,6 +65,7 @@ typedef struct {
     const pf_link *links;
     const pf_slot *bounces;
     double *outlet_memory; /* per outlet link; NaN until its first step */
+    const pf_outlet_sides *outlet_sides;
     const pf_level_record *record;
     const pf_surface *surfaces;
     const pf_instruction *code;

@@ -135,7 +135,7 @@ typedef struct {
 
 /* ---- The boundary stage ---- */
 
-/* Surfaces are numbered: the six faces, then the bodies. */
+/* Surfaces are numbered: the six faces, then the bodies, then the ports. */
 enum { PF_FIRST_BODY = 6 };
 
 typedef enum {
@@ -150,14 +150,20 @@ typedef enum {
 typedef struct {
     pf_slot to; /* of the arriving population */
     pf_slot other;
-    float at[3]; /* where it is cut, in the level's cells from the surface's origin */
-    float fraction;
+    float at[3];    /* where it is cut, in the level's cells from the surface's origin */
+    float fraction; /* of the link; at a port, the share of its peak velocity */
     uint16_t surface;
     uint8_t strike; /* the direction in which the link meets the wall */
     uint8_t rule;
     uint8_t coalesced; /* whether `to` holds a correction from the finer level */
     uint8_t unturned;  /* how many of that correction's values bring a wall's term of their own */
 } pf_link;
+
+/* The cells next to an outlet link's donor along the face, by axial direction less 1. PF_NO_SLOT
+ * where nothing can flow, and the donor itself where the flow goes on but the level does not. */
+typedef struct {
+    pf_slot cells[6];
+} pf_outlet_sides;
 
 /* ---- Probes ---- */
 

@@ -31,7 +31,6 @@ typedef struct {
     double time_step;
     double to_lattice_speed;
     double to_lattice_pressure;
-    double outlet_rate[3];
 } pf_level_record;
 
 /* An expression: a stretch of the one array of instructions. */
@@ -40,14 +39,23 @@ typedef struct {
     int32_t length;
 } pf_code;
 
-/* A face, a body or the initial flow, in the case's units. */
+/* What a surface needs to hold a pressure. */
+typedef struct {
+    double rate; /* at which a link's memory follows its speed, per level-0 step */
+    float outward[3];
+    bool absorbs;
+    bool has_stream; /* a far field */
+} pf_outlet;
+
+/* A face, a body, a port or the initial flow, in the case's units. */
 enum { PF_PRESSURE_CODE = 3, PF_CODES_PER_SURFACE = 4 };
 typedef struct {
     double origin[3];
     double spin[3];
     double velocity_scale;
-    double impedance;                    /* of an outlet: 1 if it absorbs, else 0 */
     pf_code codes[PF_CODES_PER_SURFACE]; /* the velocity's three, then the pressure's */
+    pf_outlet outlet;
+    bool is_port;
 } pf_surface;
 
 /* Kernels lower a fault's key from PF_NO_FAULT, so the one that is reported is always the same. */

@@ -14,6 +14,11 @@ typedef struct {
     bool absorbs; /* an outlet that lets sound leave */
 } oracle_face;
 
+static inline bool oracle_holds_pressure(const oracle_face *face)
+{
+    return face->type == PF_FACE_OUTLET || face->type == PF_FACE_FAR_FIELD;
+}
+
 typedef enum { ORACLE_BALL, ORACLE_BOX, ORACLE_CYLINDER } oracle_shape;
 
 typedef struct {
@@ -50,7 +55,8 @@ typedef struct {
 
     const void *context; /* for the two callbacks */
 
-    /* The velocity of a wall, an inlet or a body, or the pressure of an outlet. */
+    /* The velocity of a wall, an inlet or a body, the pressure of an outlet, or both of a far
+     * field. */
     oracle_condition (*condition)(const void *context, int surface, const double at[3],
                                   double time);
 

@@ -160,7 +160,7 @@ oracle_flow *oracle_flow_create(const oracle_case *description)
     flow->lattice = oracle_lattice_of(description);
     flow->returns_mass = true;
     for (int face = 0; face < 2 * description->dimensions; face++)
-        if (description->faces[face].type == PF_FACE_OUTLET)
+        if (oracle_holds_pressure(&description->faces[face]))
             flow->returns_mass = false;
     flow->loads = calloc((size_t)description->body_count + 1, sizeof *flow->loads);
     bool built = flow->loads && oracle_geometry_build(&flow->geometry, description);

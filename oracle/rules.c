@@ -10,7 +10,7 @@ static void add_cross(const double a[3], const double b[3], double sum[3])
         sum[k] += a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3];
 }
 
-static oracle_condition condition_at(const oracle_flow *flow, const oracle_level *level,
+oracle_condition oracle_condition_at(const oracle_flow *flow, const oracle_level *level,
                                      int surface, const double at[3])
 {
     const double middle_of_step = ((double)level->steps + 0.5) * level->scale;
@@ -22,12 +22,12 @@ static oracle_condition wall_motion(const oracle_flow *flow, const oracle_level 
                                     const oracle_cut *cut)
 {
     if (cut->surface < ORACLE_FACES)
-        return condition_at(flow, level, cut->surface, cut->at);
+        return oracle_condition_at(flow, level, cut->surface, cut->at);
     const oracle_body *body = &flow->description.bodies[cut->surface - ORACLE_FACES];
     double at[3];
     for (int a = 0; a < 3; a++)
         at[a] = body->center[a] + cut->arm[a];
-    oracle_condition wall = condition_at(flow, level, cut->surface, at);
+    oracle_condition wall = oracle_condition_at(flow, level, cut->surface, at);
     add_cross(body->spin, cut->arm, wall.velocity);
     return wall;
 }
@@ -35,7 +35,7 @@ static oracle_condition wall_motion(const oracle_flow *flow, const oracle_level 
 bool oracle_is_outlet(const oracle_flow *flow, const oracle_cut *cut)
 {
     return cut->surface < ORACLE_FACES &&
-           flow->description.faces[cut->surface].type == PF_FACE_OUTLET;
+           oracle_holds_pressure(&flow->description.faces[cut->surface]);
 }
 
 double oracle_wall_gain(const oracle_flow *flow, const oracle_level *level, const oracle_link *link)
@@ -43,41 +43,6 @@ double oracle_wall_gain(const oracle_flow *flow, const oracle_level *level, cons
     const oracle_condition wall = wall_motion(flow, level, &level->cuts[link->cut]);
     return -6 * flow->lattice.weight[link->direction] *
            oracle_along(&flow->lattice, link->direction, wall.velocity);
-}
-
-static int32_t outlet_donor(const oracle_flow *flow, const oracle_level *level, int32_t cell,
-                            int direction, int axis)
-{
-    int along_face[3];
-    for (int a = 0; a < 3; a++)
-        along_face[a] = a == axis ? 0 : flow->lattice.velocity[direction][a];
-    const int32_t donor =
-        oracle_live_neighbour(flow, level, cell, oracle_direction(&flow->lattice, along_face));
-    return donor == ORACLE_NONE ? cell : donor;
-}
-
-double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t cell, int direction)
-{
-    const oracle_lattice *lattice = &flow->lattice;
-    oracle_cut *cut = &level->cuts[level->links[oracle_slot(flow, cell, direction)].cut];
-    const int axis = cut->surface / 2;
-    const int32_t donor = outlet_donor(flow, level, cell, direction, axis);
-    const oracle_moments own = oracle_moments_of(lattice, oracle_populations(flow, level, donor));
-    const double outward = lattice->velocity[direction][axis] * own.momentum[axis] / own.inertia;
-    const double cells_across = (double)flow->description.cells[axis] / level->scale;
-    if (level->steps == 0)
-        cut->memory = outward;
-    cut->memory += (outward - cut->memory) / (4 * sqrt(3) * cells_across);
-
-    double on_face[3];
-    oracle_center(flow, level, donor, on_face);
-    on_face[axis] = cut->at[axis];
-    double density = 1 + 3 * condition_at(flow, level, cut->surface, on_face).pressure;
-    if (flow->description.faces[cut->surface].absorbs)
-        density += sqrt(3) * (outward - cut->memory);
-
-    return oracle_populations(flow, level, donor)[lattice->opposite[direction]] +
-           2 * lattice->weight[direction] * (density - own.density);
 }
 
 static void add_load(oracle_flow *flow, const oracle_level *level, const oracle_link *link,

@@ -5,15 +5,15 @@
 
 #include "oracle/flow.h"
 
+/* At the middle of the level's next step. */
+oracle_condition oracle_condition_at(const oracle_flow *flow, const oracle_level *level,
+                                     int surface, const double at[3]);
+
 bool oracle_is_outlet(const oracle_flow *flow, const oracle_cut *cut);
 
 /* T, which a population gains from the motion of the wall. */
 double oracle_wall_gain(const oracle_flow *flow, const oracle_level *level,
                         const oracle_link *link);
-
-/* Also moves the link's memory. */
-double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t cell,
-                          int direction);
 
 /* For walls, inlets and bodies. `from_behind` is the population that arrives along `direction`, or
  * NULL if it can turn round in a ghost. Adds to the flow's loads and leak. */

@@ -1,6 +1,7 @@
 /* One step of a level, with the two steps of the finer level inside it. */
 #include "oracle/flow.h"
 #include "oracle/links.h"
+#include "oracle/outlets.h"
 #include "oracle/rules.h"
 
 #include <math.h>

@@ -98,7 +98,7 @@ static pf_status review_outlet(pf_spec *spec, const pf_node *root, int face, int
 pf_status pf_settle_pressures(pf_spec *spec, const pf_node *root)
 {
     int first = 0;
-    while (first < PF_FACE_COUNT && spec->faces[first].type != PF_FACE_OUTLET)
+    while (first < PF_FACE_COUNT && !pf_holds_pressure(&spec->faces[first]))
         first++;
     double start = median_of(spec, &spec->initial_pressure, WHOLE_DOMAIN);
     if (!pf_in_lattice_units(spec))
@@ -110,10 +110,10 @@ pf_status pf_settle_pressures(pf_spec *spec, const pf_node *root)
         start = spec->ambient_pressure;
 
     for (int face = first; face < PF_FACE_COUNT; face++)
-        if (spec->faces[face].type == PF_FACE_OUTLET)
+        if (pf_holds_pressure(&spec->faces[face]))
             PF_TRY(review_outlet(spec, root, face, first, start));
     for (int face = first; face < PF_FACE_COUNT; face++)
-        if (spec->faces[face].type == PF_FACE_OUTLET)
+        if (pf_holds_pressure(&spec->faces[face]))
             PF_TRY(pf_expression_subtract(&spec->faces[face].pressure, spec->ambient_pressure));
     return review_head(spec, root);
 }

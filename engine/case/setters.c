@@ -130,9 +130,9 @@ pf_status pf_case_set_face(pf_case *description, pf_face face, pf_face_type type
     PF_REQUIRE(description);
     if ((unsigned)face > PF_Z_MAX)
         return PF_FAIL(PF_ERROR_ARGUMENT, "%s: face %d is no pf_face", __func__, (int)face);
-    if ((unsigned)type > PF_FACE_OUTLET)
+    if ((unsigned)type > PF_FACE_FAR_FIELD)
         return PF_FAIL(PF_ERROR_ARGUMENT, "%s: type %d is no pf_face_type", __func__, (int)type);
-    if (velocity && type != PF_FACE_WALL && type != PF_FACE_INLET)
+    if (velocity && type != PF_FACE_WALL && type != PF_FACE_INLET && type != PF_FACE_FAR_FIELD)
         return PF_FAIL(PF_ERROR_ARGUMENT, "%s: a face of type %s takes no velocity; pass NULL",
                        __func__, pf_face_types[type]);
     const field fields[] = {{"type", FIELD_TEXT, pf_face_types[type], NULL},

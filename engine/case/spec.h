@@ -38,7 +38,9 @@ typedef struct {
 typedef struct {
     pf_face_type type; /* the z faces of a 2D case are periodic */
     bool has_velocity;
-    bool absorbs; /* an outlet lets sound leave; otherwise it holds its pressure rigidly */
+    bool absorbs; /* it lets sound leave; otherwise it holds its pressure rigidly */
+    bool feeds;   /* what enters has the concentrations of the species' `inlets` */
+    bool drains;  /* what leaves is measured under its name */
     pf_expression velocity[3];
     pf_expression pressure;
     char *place;
@@ -53,6 +55,11 @@ typedef enum {
     PF_BODY_AIRFOIL,
     PF_BODY_STL
 } pf_body_shape;
+
+static inline bool pf_holds_pressure(const pf_face_spec *face)
+{
+    return face->type == PF_FACE_OUTLET || face->type == PF_FACE_FAR_FIELD;
+}
 
 typedef struct {
     char *name;

@@ -48,6 +48,8 @@ static void list_level_arrays(pf_level_plan *level)
     arrays[PF_ARRAY_OUTLET_MEMORY] = filled(
         "outlet memory", PF_ROLE_STATE, (int64_t)tables->outlet_count, sizeof(double), UNWRITTEN);
     arrays[PF_ARRAY_OUTLET_MEMORY].value_size = sizeof(double);
+    arrays[PF_ARRAY_OUTLET_SIDES] =
+        TABLE("outlet sides", tables->outlet_sides, (int64_t)tables->outlet_count);
     arrays[PF_ARRAY_PARCELS] =
         filled("parcels", PF_ROLE_WORK, tables->parcel_count << lattice->dimensions, sizeof(float),
                UNWRITTEN);

@@ -12,7 +12,8 @@ static pf_side side_of(const pf_face_spec *face)
     case PF_FACE_PERIODIC: return PF_SIDE_PERIODIC;
     case PF_FACE_SLIP: return PF_SIDE_SLIP;
     case PF_FACE_INLET: return PF_SIDE_INLET;
-    case PF_FACE_OUTLET: return PF_SIDE_OUTLET;
+    case PF_FACE_OUTLET:
+    case PF_FACE_FAR_FIELD: return PF_SIDE_OUTLET;
     case PF_FACE_WALL: break;
     }
     return pf_expression_is_zero(&face->velocity[0]) && pf_expression_is_zero(&face->velocity[1]) &&

@@ -21,12 +21,9 @@ void pf_fill_level_record(const pf_spec *spec, int index, pf_level_record *recor
     record->fluid.omega = (float)(1 / tau_of(spec, index));
     record->turbulence = pf_level_turbulence(spec, index, tau_of(spec, index));
     record->fluid.compressible = spec->incompressible ? 0 : 1;
-    for (int a = 0; a < 3; a++) {
+    for (int a = 0; a < 3; a++)
         record->fluid.acceleration[a] =
             (float)(spec->acceleration[a] * to_speed * record->time_step);
-        /* Four crossings by sound damp a duct's slowest mode about critically. */
-        record->outlet_rate[a] = scale / (4 * sqrt(3) * (double)spec->cells[a]);
-    }
 }
 
 const pf_expression *pf_surface_expression(const pf_spec *spec, int surface, int code)
@@ -48,6 +45,19 @@ pf_status pf_plan_add_code(pf_plan *plan, const pf_expression *expression, pf_co
     return PF_OK;
 }
 
+/* A memory of four crossings by sound damps a duct's slowest mode about critically. One crossing
+ * suits a round wave from the middle of an open domain. */
+static pf_outlet face_outlet(const pf_spec *spec, int face)
+{
+    const bool far = spec->faces[face].type == PF_FACE_FAR_FIELD;
+    const double crossing = sqrt(3) * (double)spec->cells[face / 2];
+    pf_outlet outlet = {.rate = (far ? 1 : 0.25) / crossing,
+                        .absorbs = spec->faces[face].absorbs,
+                        .has_stream = far};
+    outlet.outward[face / 2] = face % 2 ? 1 : -1;
+    return outlet;
+}
+
 static pf_status fill_surface(pf_plan *plan, int index)
 {
     const pf_spec *spec = plan->spec;
@@ -59,7 +69,8 @@ static pf_status fill_surface(pf_plan *plan, int index)
     if (is_body)
         memcpy(surface->spin, spec->bodies[body].spin, sizeof surface->spin);
     surface->velocity_scale = 1;
-    surface->impedance = body < 0 && spec->faces[index].absorbs;
+    if (body < 0)
+        surface->outlet = face_outlet(spec, index);
     for (int k = 0; k < PF_CODES_PER_SURFACE; k++) {
         const pf_expression *expression = pf_surface_expression(spec, index, k);
         if (expression)

@@ -12,15 +12,14 @@ pf_status pf_plan_review_faces(pf_plan *plan)
     }
     for (int face = 0; face < PF_FACE_COUNT; face++) {
         const pf_face_spec *given = &plan->spec->faces[face];
-        if (wetted[face] || (given->type != PF_FACE_INLET && given->type != PF_FACE_OUTLET))
+        if (wetted[face] || (given->type != PF_FACE_INLET && !given->drains))
             continue;
-        PF_TRY(
-            pf_remark(&plan->warnings,
-                      "%s: the %s %s touches no fluid, since a body walls it off, so nothing flows "
-                      "through it; let an inverted body reach that face, or move the body that "
-                      "covers it",
-                      given->place, given->type == PF_FACE_INLET ? "inlet" : "outlet",
-                      pf_face_name((pf_face)face)));
+        PF_TRY(pf_remark(
+            &plan->warnings,
+            "%s: the %s %s touches no fluid, since a body walls it off, so nothing flows "
+            "through it; let an inverted body reach that face, or move the body that "
+            "covers it",
+            given->place, given->drains ? "outlet" : "inlet", pf_face_name((pf_face)face)));
     }
     return PF_OK;
 }

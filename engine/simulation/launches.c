@@ -84,6 +84,7 @@ static pf_boundary_arguments bind_boundary(const pf_binding *at)
                                    .links = at->own[PF_ARRAY_LINKS],
                                    .bounces = at->own[PF_ARRAY_BOUNCES],
                                    .outlet_memory = at->own[PF_ARRAY_OUTLET_MEMORY],
+                                   .outlet_sides = at->own[PF_ARRAY_OUTLET_SIDES],
                                    .record = at->own[PF_ARRAY_RECORD],
                                    .surfaces = at->shared[PF_ARRAY_SURFACES],
                                    .code = at->shared[PF_ARRAY_CODE],

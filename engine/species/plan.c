@@ -36,7 +36,7 @@ pf_status pf_plan_list_species(pf_plan *plan)
     const pf_spec *spec = plan->spec;
     pf_species_plan *all = &plan->species;
     for (int face = 0; face < PF_FACE_COUNT; face++)
-        if (spec->faces[face].type == PF_FACE_OUTLET)
+        if (spec->faces[face].drains)
             all->outlets[all->outlet_count++] = face;
     all->components = 1 + spec->species_count;
     for (int i = 0; i < spec->species_count; i++) {
@@ -154,14 +154,16 @@ static void describe_surfaces(const pf_plan *plan, pf_border_surface *surfaces, 
 {
     const pf_spec *spec = plan->spec;
     for (int face = 0; face < PF_FACE_COUNT; face++)
-        surfaces[face] = (pf_border_surface){
-            !pf_expression_is_zero(&spec->faces[face].velocity[face / 2]), -1, NULL};
+        surfaces[face] =
+            (pf_border_surface){spec->faces[face].drains ||
+                                    !pf_expression_is_zero(&spec->faces[face].velocity[face / 2]),
+                                spec->faces[face].feeds, -1, NULL};
     for (int k = 0; k < plan->species.outlet_count; k++)
-        surfaces[plan->species.outlets[k]] = (pf_border_surface){true, k, NULL};
+        surfaces[plan->species.outlets[k]].outlet = k;
     for (int b = 0; b < spec->body_count; b++) {
         shapes[b] = pf_body_shape_of(spec, b);
         surfaces[PF_FIRST_BODY + b] =
-            (pf_border_surface){spec->bodies[b].has_velocity, -1, &shapes[b]};
+            (pf_border_surface){spec->bodies[b].has_velocity, true, -1, &shapes[b]};
     }
 }
 

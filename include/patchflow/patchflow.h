@@ -76,7 +76,8 @@ typedef enum pf_face_type {
     PF_FACE_SLIP,
     PF_FACE_PERIODIC,
     PF_FACE_INLET,
-    PF_FACE_OUTLET
+    PF_FACE_OUTLET,
+    PF_FACE_FAR_FIELD
 } pf_face_type;
 
 PF_API pf_status pf_case_create(pf_case **created);
@@ -98,7 +99,7 @@ PF_API pf_status pf_case_set_domain(pf_case *description, int dimensions, const 
 PF_API pf_status pf_case_set_fluid(pf_case *description, double viscosity, double density);
 PF_API pf_status pf_case_set_reference(pf_case *description, double speed, double length);
 
-/* `velocity` is for an inlet or a moving wall, and NULL otherwise. */
+/* `velocity` is for an inlet, a far field or a moving wall, and NULL otherwise. */
 PF_API pf_status pf_case_set_face(pf_case *description, pf_face face, pf_face_type type,
                                   const double *velocity);
 PF_API pf_status pf_case_add_circle(pf_case *description, const char *name, const double center[2],

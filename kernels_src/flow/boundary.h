@@ -4,35 +4,8 @@
 
 #include "kernels_src/arguments.h"
 #include "kernels_src/flow/link_rules.h"
-#include "kernels_src/flow/moments.h"
+#include "kernels_src/flow/outlet.h"
 #include "kernels_src/flow/surfaces.h"
-
-/* The moments of the cell that a slot belongs to. */
-PF_INLINE void pf_moments_at(const pf_lattice *lattice, const pf_stored *buffer, pf_slot slot,
-                             int block_cells, pf_moments *m)
-{
-    float f[PF_MAX_DIRECTIONS] = {0};
-    PF_UNROLL
-    for (int q = 0; q < lattice->directions; q++)
-        f[q] = pf_load(buffer + pf_slot_beside(slot, q, block_cells));
-    pf_moments_take(lattice, f, m);
-}
-
-PF_INLINE float pf_outlet_link(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
-                               const pf_link *link, float given, double *memory)
-{
-    pf_moments m;
-    pf_moments_at(lattice, arguments->source, link->other, arguments->block_cells, &m);
-    const int axis = link->surface / 2;
-    const float momentum = axis == 0 ? m.momentum[0] : axis == 1 ? m.momentum[1] : m.momentum[2];
-    const float outward = (link->surface % 2 ? momentum : -momentum) /
-                          pf_inertia(&arguments->record->fluid, m.density);
-    const float surge = (float)arguments->surfaces[link->surface].impedance *
-                        pf_outlet_surge(outward, arguments->record->outlet_rate[axis], memory);
-    return pf_outlet_rule(lattice, link->strike,
-                          pf_load(arguments->source + pf_slot_index(link->other)), given + surge,
-                          m.density);
-}
 
 PF_INLINE float pf_wall_link(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
                              const pf_link *link, const float *velocity, pf_exchange *exchange)
@@ -74,12 +47,12 @@ PF_INLINE void pf_boundary_item(const pf_lattice *lattice, const pf_boundary_arg
     const pf_site site = {arguments->surfaces, arguments->code, record,
                           arguments->clock,    link->surface,   steps * record->time_step};
     const bool outlet = link->rule == PF_RULE_OUTLET;
+    const bool moves = !outlet || arguments->surfaces[link->surface].outlet.has_stream;
     const pf_prescribed given =
-        pf_site_prescribe(&site, link->at, outlet ? PF_PRESSURE_CODE : 0,
-                          outlet ? PF_PRESSURE_CODE + 1 : lattice->dimensions);
+        pf_site_prescribe(&site, link->at, moves ? 0 : PF_PRESSURE_CODE,
+                          outlet ? PF_CODES_PER_SURFACE : lattice->dimensions);
     const float arriving = outlet
-                               ? pf_outlet_link(lattice, arguments, link, given.density,
-                                                arguments->outlet_memory + item)
+                               ? pf_outlet_link(lattice, arguments, item, &given)
                                : pf_wall_link(lattice, arguments, link, given.velocity, exchange);
     pf_store(arguments->destination + pf_slot_index(link->to), arriving);
 }

@@ -22,21 +22,6 @@ PF_INLINE float pf_wall_rule(int rule, float fraction, float leaving, float othe
     return other + 2.0F * fraction * (leaving - other) + term;
 }
 
-/* The density, less 1, that lets a wave of this outward speed leave. Updates the speed's mean. */
-PF_INLINE float pf_outlet_surge(float outward, double rate, double *mean)
-{
-    const double speed = (double)outward;
-    const double before = pf_is_finite(*mean) ? *mean : speed;
-    *mean = before + rate * (speed - before);
-    return (float)(1.7320508075688772 * (speed - *mean));
-}
-
-PF_INLINE float pf_outlet_rule(const pf_lattice *lattice, int direction, float donor,
-                               float face_density, float donor_density)
-{
-    return donor + (float)(2 * pf_weight(lattice, direction)) * (face_density - donor_density);
-}
-
 /* What one link gives its body, in fixed point: force, torque, and the mass that it leaks. */
 enum { PF_EXCHANGE_LEAK = PF_BODY_CHANNELS, PF_EXCHANGE_SIZE };
 typedef struct {

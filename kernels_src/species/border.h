@@ -28,13 +28,16 @@ PF_INLINE void pf_meter(const pf_border_cell *cell, const pf_opening *opening, f
 {
     const pf_carried_arrays *arrays = &cell->arguments->arrays;
     pf_exact_sum *sums = cell->arguments->stations + cell->component;
-    const bool outlet = opening->outlet >= 0;
-    const float counted = outlet ? pf_greatest(-inflow, 0x1p-50F) : pf_greatest(inflow, 0.0F);
-    const int station = outlet ? PF_FIRST_OUTLET_STATION + opening->outlet : PF_STATION_FED;
     const float amount = arrays->record->volume * value;
-    pf_exact_add(sums + station * arrays->components, counted * amount);
+    const float fed = opening->feeds ? pf_greatest(inflow, 0.0F) : 0.0F;
+    const float drained = opening->outlet >= 0 ? pf_greatest(-inflow, 0x1p-50F) : 0.0F;
+    if (fed > 0)
+        pf_exact_add(sums + PF_STATION_FED * arrays->components, fed * amount);
+    if (drained > 0)
+        pf_exact_add(sums + (PF_FIRST_OUTLET_STATION + opening->outlet) * arrays->components,
+                     drained * amount);
     pf_exact_add(sums + PF_STATION_WITHDRAWN * arrays->components,
-                 ((outlet ? -counted : counted) - inflow) * amount);
+                 (fed - inflow - drained) * amount);
 }
 
 /* Adds to what the coarse cell gains through a patch side. */
@@ -81,7 +84,7 @@ PF_INLINE float pf_opening_inflow(const pf_border_cell *cell, const pf_opening *
 {
     const float own = pf_node_speed(&cell->arguments->nodes, cell->node, side);
     const float outward =
-        opening->outlet >= 0 ? (side % 2 ? own : -own) : pf_prescribed_speed(cell, opening);
+        opening->is_free ? (side % 2 ? own : -own) : pf_prescribed_speed(cell, opening);
     const float inflow = outward > 0 ? -fmaf(outward, cell->value, outward) : -outward;
     pf_meter(cell, opening, inflow, 1);
     return inflow;
@@ -133,7 +136,7 @@ PF_INLINE float pf_opening_gain(const pf_border_cell *cell, const pf_opening *op
 {
     const pf_border_arguments *arguments = cell->arguments;
     float value = inflow > 0 ? cell->value : cell->value + own_offset;
-    if (inflow > 0 && opening->outlet < 0)
+    if (inflow > 0 && opening->feeds)
         value = (float)pf_feed_value(&arguments->feeds, &arguments->arrays, opening->surface,
                                      cell->component, opening->at, pf_border_time(arguments));
     pf_meter(cell, opening, inflow, value);

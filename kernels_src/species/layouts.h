@@ -89,7 +89,9 @@ typedef struct {
     float at[3];      /* as in pf_link */
     float outward[3]; /* the outflow is this times the velocity */
     int32_t surface;
-    int32_t outlet; /* its number among the outlets, or −1 where the surface gives the velocity */
+    int16_t outlet; /* its number among the outlets, or −1 */
+    bool is_free;   /* the flow gives the velocity, and not the surface */
+    bool feeds;     /* what enters has the surface's concentrations */
 } pf_opening;
 
 /* A side of a fine cell that faces a coarse one. */
@@ -118,8 +120,8 @@ typedef struct {
 /* A station has an exact sum for each component. The outlets follow the first two, and the probes
  * follow the outlets. The carrier's sum is a flow rate, or at a probe the fluence rate. */
 enum {
-    PF_STATION_FED,       /* what enters other than through an outlet */
-    PF_STATION_WITHDRAWN, /* what leaves that way, less what flows back in through outlets */
+    PF_STATION_FED,       /* what enters where it is fed */
+    PF_STATION_WITHDRAWN, /* what leaves other than by an outlet, less what flows back unfed */
     PF_FIRST_OUTLET_STATION
 };
 

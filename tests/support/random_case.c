@@ -28,7 +28,10 @@ static void add_face(case_text *out, int kind)
         add(out, "{type: outlet, pressure: '1e-4*sin(x + y + t/5)'}\n");
     else
         add(out, "{type: %s, velocity: ['0.004*cos(y/3 + t/7)', '0.003*sin(x/4)'%s]}\n",
-            kind == 3 ? "inlet" : "wall", out->dimensions == 3 ? ", 0.003" : "");
+            kind == 3   ? "inlet"
+            : kind == 4 ? "wall"
+                        : "far_field",
+            out->dimensions == 3 ? ", 0.003" : "");
 }
 
 static void add_faces(case_text *out, uint64_t *seed, bool closed)
@@ -41,7 +44,7 @@ static void add_faces(case_text *out, uint64_t *seed, bool closed)
             if (periodic)
                 add(out, "periodic\n");
             else
-                add_face(out, draw(seed, closed ? 2 : 5));
+                add_face(out, draw(seed, closed ? 2 : 6));
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "engine/case/sections.h"
 
-const char *const pf_face_types[] = {"wall", "slip", "periodic", "inlet", "outlet", NULL};
+const char *const pf_face_types[] = {"wall",   "slip",      "periodic", "inlet",
+                                     "outlet", "far_field", NULL};
 
 static const pf_key face_keys[] = {
     {"type", PF_VALUE_WORD, .example = "wall", .words = pf_face_types},
@@ -31,11 +32,11 @@ const char *pf_face_name(pf_face face)
 static pf_status check_keys(const pf_node *node, pf_face_type type)
 {
     const pf_phrase owner = pf_phrase_of("a face of type %s", pf_face_types[type]);
-    if (type != PF_FACE_OUTLET) {
+    if (type != PF_FACE_OUTLET && type != PF_FACE_FAR_FIELD)
         PF_TRY(pf_forbid_key(node, "pressure", owner.text));
+    if (type != PF_FACE_OUTLET)
         PF_TRY(pf_forbid_key(node, "absorb", owner.text));
-    }
-    if (type == PF_FACE_INLET)
+    if (type == PF_FACE_INLET || type == PF_FACE_FAR_FIELD)
         return pf_require_key(node, face_keys, "velocity");
     return type == PF_FACE_WALL ? PF_OK : pf_forbid_key(node, "velocity", owner.text);
 }
@@ -51,7 +52,9 @@ static pf_status read_face(pf_spec *spec, const pf_node *section, pf_face index)
     face->type = flat ? PF_FACE_PERIODIC : (pf_face_type)pf_node_number(node, "type", PF_FACE_WALL);
     PF_TRY(check_keys(node, face->type));
     face->has_velocity = pf_node_find(node, "velocity") != NULL;
-    face->absorbs = face->type == PF_FACE_OUTLET && pf_node_number(node, "absorb", 1) != 0;
+    face->feeds = face->has_velocity;
+    face->drains = pf_holds_pressure(face);
+    face->absorbs = face->drains && pf_node_number(node, "absorb", 1) != 0;
     PF_TRY(pf_read_velocity(spec, node, face->velocity));
     PF_TRY(pf_read_pressure(spec, node, &face->pressure));
     if (node)
@@ -79,7 +82,7 @@ static pf_status warn_of_no_way_out(pf_spec *spec, const pf_node *section)
     int last = 0;
     for (int face = 0; face < PF_FACE_COUNT; face++) {
         const pf_face_spec *entry = &spec->faces[face];
-        if (entry->type == PF_FACE_OUTLET)
+        if (entry->drains)
             return PF_OK;
         if (entry->type == PF_FACE_INLET && !pf_expression_is_zero(&entry->velocity[face / 2])) {
             blowing++;

@@ -24,9 +24,19 @@ pf_status pf_read_fluid(pf_spec *spec, const pf_node *root, const pf_node *secti
     return pf_read_vector(spec, section, "acceleration", spec->acceleration);
 }
 
+/* The entry of the first far field, or NULL. */
+static const pf_node *find_stream(const pf_spec *spec, const pf_node *root)
+{
+    for (int face = 0; face < PF_FACE_COUNT; face++)
+        if (spec->faces[face].type == PF_FACE_FAR_FIELD)
+            return pf_node_find(pf_node_find(root, "faces"), pf_face_name((pf_face)face));
+    return NULL;
+}
+
 pf_status pf_read_initial(pf_spec *spec, const pf_node *root, const pf_node *section)
 {
-    PF_TRY(pf_read_velocity(spec, section, spec->initial_velocity));
+    const pf_node *start = pf_node_find(section, "velocity") ? section : find_stream(spec, root);
+    PF_TRY(pf_read_velocity(spec, start, spec->initial_velocity));
     PF_TRY(pf_read_pressure(spec, section, &spec->initial_pressure));
     return pf_settle_pressures(spec, root);
 }

@@ -149,7 +149,7 @@ pf_status pf_read_absorption(const pf_spec *spec, const pf_node *map, double *ab
 bool pf_has_outlet(const pf_spec *spec)
 {
     for (int face = 0; face < PF_FACE_COUNT; face++)
-        if (spec->faces[face].type == PF_FACE_OUTLET)
+        if (spec->faces[face].drains)
             return true;
     return false;
 }

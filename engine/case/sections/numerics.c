@@ -65,7 +65,7 @@ const char *pf_spec_subgrid(const pf_spec *spec)
 
 bool pf_face_has_sponge(const pf_spec *spec, int face)
 {
-    return spec->faces[face].type == PF_FACE_OUTLET;
+    return pf_holds_pressure(&spec->faces[face]);
 }
 
 double pf_reynolds_over(const pf_spec *spec, double length)

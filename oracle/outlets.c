@@ -1,0 +1,127 @@
+#include "oracle/outlets.h"
+
+#include "oracle/links.h"
+#include "oracle/rules.h"
+
+#include <math.h>
+
+/* A link that holds a pressure, in one step. */
+typedef struct {
+    const oracle_flow *flow;
+    const oracle_level *level;
+    int direction;
+    int32_t donor;
+    double outward[3];
+    bool far;
+    oracle_condition given;
+} opening;
+
+static double velocity_along(const opening *at, int32_t cell, const double axis[3])
+{
+    const oracle_moments own =
+        oracle_moments_of(&at->flow->lattice, oracle_populations(at->flow, at->level, cell));
+    return (own.momentum[0] * axis[0] + own.momentum[1] * axis[1] + own.momentum[2] * axis[2]) /
+           own.inertia;
+}
+
+static double stream_outward(const opening *at)
+{
+    const double *stream = at->given.velocity;
+    return stream[0] * at->outward[0] + stream[1] * at->outward[1] + stream[2] * at->outward[2];
+}
+
+static opening face_opening(const oracle_flow *flow, const oracle_level *level, int32_t cell,
+                            int direction, const oracle_cut *cut)
+{
+    const int axis = cut->surface / 2;
+    int along_face[3];
+    for (int a = 0; a < 3; a++)
+        along_face[a] = a == axis ? 0 : flow->lattice.velocity[direction][a];
+    const int32_t beside =
+        oracle_live_neighbour(flow, level, cell, oracle_direction(&flow->lattice, along_face));
+    opening at = {.flow = flow,
+                  .level = level,
+                  .direction = direction,
+                  .donor = beside == ORACLE_NONE ? cell : beside,
+                  .far = flow->description.faces[cut->surface].type == PF_FACE_FAR_FIELD};
+    at.outward[axis] = flow->lattice.velocity[direction][axis];
+    double on_face[3];
+    oracle_center(flow, level, at.donor, on_face);
+    on_face[axis] = cut->at[axis];
+    at.given = oracle_condition_at(flow, level, cut->surface, on_face);
+    return at;
+}
+
+static bool is_closed(const opening *at, int direction)
+{
+    const oracle_link *link = &at->level->links[oracle_slot(at->flow, at->donor, direction)];
+    if (link->cut == ORACLE_NONE)
+        return link->direction != direction;
+    const int surface = at->level->cuts[link->cut].surface;
+    const oracle_face *faces = at->flow->description.faces;
+    return surface >= ORACLE_FACES ||
+           (faces[surface].type == PF_FACE_WALL && !faces[surface].moves);
+}
+
+static double carried_along(const opening *at, int32_t cell, const double axis[3])
+{
+    const double speed = at->far ? stream_outward(at) : velocity_along(at, cell, at->outward);
+    return fmax(speed, 0) * velocity_along(at, cell, axis);
+}
+
+static double drift(const opening *at)
+{
+    double sum = 0;
+    for (int side = 0; side < 2 * at->flow->lattice.dimensions; side++) {
+        int step[3] = {0};
+        step[side / 2] = side % 2 ? 1 : -1;
+        const int direction = oracle_direction(&at->flow->lattice, step);
+        if (at->outward[side / 2] != 0 || is_closed(at, direction))
+            continue;
+        const int32_t beside = oracle_live_neighbour(at->flow, at->level, at->donor, direction);
+        const double axis[3] = {step[0], step[1], step[2]};
+        sum += carried_along(at, at->donor, axis) / 2 +
+               carried_along(at, beside == ORACLE_NONE ? at->donor : beside, axis) / 2;
+    }
+    return sum;
+}
+
+/* What a far field adds to the arriving population, over the link's weight. */
+static double stream_terms(const opening *at)
+{
+    const double *stream = at->given.velocity;
+    const double inflow = fmax(-velocity_along(at, at->donor, at->outward), 0);
+    const double total_pressure = (pow(fmin(stream_outward(at), 0), 2) - pow(inflow, 2)) / 2;
+    const double speed = hypot(hypot(stream[0], stream[1]), stream[2]);
+    const double pull = fmin(6 * inflow + 36 * (speed - fmax(stream_outward(at), 0)), 2);
+    double along_face[3];
+    double stream_along = 0;
+    for (int a = 0; a < 3; a++) {
+        along_face[a] = at->outward[a] != 0 ? 0 : at->flow->lattice.velocity[at->direction][a];
+        stream_along += along_face[a] * stream[a];
+    }
+    return 6 * total_pressure +
+           3 * pull * (velocity_along(at, at->donor, along_face) - stream_along);
+}
+
+double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t cell, int direction)
+{
+    const oracle_lattice *lattice = &flow->lattice;
+    oracle_cut *cut = &level->cuts[level->links[oracle_slot(flow, cell, direction)].cut];
+    const opening at = face_opening(flow, level, cell, direction, cut);
+    const double length = (double)flow->description.cells[cut->surface / 2] * (at.far ? 1 : 4);
+    const double speed = velocity_along(&at, at.donor, at.outward) - stream_outward(&at);
+    if (level->steps == 0)
+        cut->memory = at.far ? 0 : speed;
+    cut->memory += (speed - cut->memory) * level->scale / (sqrt(3) * length);
+
+    double density = 1 + 3 * at.given.pressure;
+    if (flow->description.faces[cut->surface].absorbs) {
+        cut->memory += drift(&at);
+        density += sqrt(3) * (speed - cut->memory);
+    }
+    const double *donor = oracle_populations(flow, level, at.donor);
+    return donor[lattice->opposite[direction]] +
+           lattice->weight[direction] * (2 * (density - oracle_moments_of(lattice, donor).density) +
+                                         (at.far ? stream_terms(&at) : 0));
+}
