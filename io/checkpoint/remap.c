@@ -94,10 +94,9 @@ static bool find_entries(remapping *job, const pf_array *array, int index)
 {
     job->array = array;
     job->old_array = *array;
-    job->is_mapped =
-        (index == PF_ARRAY_CARRIED_0 || index == PF_ARRAY_RESTS) &&
-        (array->components != job->carried.count || array->signature != job->carried.signature);
-    if (job->is_mapped) {
+    const bool is_carried = index == PF_ARRAY_CARRIED_0 || index == PF_ARRAY_RESTS;
+    job->is_mapped = is_carried && !job->carried.is_identity;
+    if (is_carried) {
         job->old_array.components = job->carried.count;
         job->old_array.signature = job->carried.signature;
     }
@@ -380,7 +379,10 @@ static pf_status remap(remapping *job, pf_checkpoint *checkpoint, pf_simulation 
     PF_TRY(pf_checkpoint_verify(checkpoint));
     for (int l = 0; l < checkpoint->info.levels; l++)
         pf_fill_level_record(checkpoint->spec, l, &job->records[l]);
-    PF_TRY(pf_map_components(&job->carried, job->plan, checkpoint->spec));
+    const pf_status match = pf_checkpoint_match(checkpoint, job->plan);
+    if (match != PF_OK && match != PF_ERROR_MISMATCH)
+        return match;
+    PF_TRY(pf_map_components(&job->carried, job->plan, checkpoint->spec, match == PF_OK));
     job->has_same_cells = may_have_same_cells(job);
     return pf_simulation_start(simulation, PF_START_ANEW, (int64_t)steps, carry_state,
                                (const void *)&job);

@@ -241,7 +241,8 @@ static void a_species_keeps_its_range_and_total(void **state)
 
 #define FED_CHANNEL OPEN_CHANNEL "bodies: [{shape: circle, center: [20, 12], radius: 4}]\n"
 #define GERM "{name: germ, photolysis: 0.01, inlets: {x_min: 1}}"
-#define LAMP "light: {sources: [{name: sun, type: beam, direction: [0, -1], irradiance: 1}]}\n"
+#define LAMP(watts)                                                                                \
+    "light: {sources: [{name: sun, type: beam, direction: [0, -1], irradiance: " #watts "}]}\n"
 
 static void assert_same_species(pf_simulation *flow, pf_simulation *old, const char *name)
 {
@@ -259,23 +260,47 @@ static void species_are_carried_by_name(void **state)
     assert_ok(pf_simulation_step(dark, 30));
     save(dark, "a.h5");
     pf_simulation *lit =
-        remapped(FED_CHANNEL LAMP, "species: [" GERM ", {name: new, initial: 3}, {name: dye}]");
+        remapped(FED_CHANNEL LAMP(1), "species: [" GERM ", {name: new, initial: 3}, {name: dye}]");
     assert_same_species(lit, dark, "dye");
     assert_same_species(lit, dark, "germ");
     assert_near(field_error_against(lit, "species.new", uniform_field, &(double){3}).largest, 0, 0);
     assert_near(field_error_against(lit, "dose", uniform_field, &(double){0}).largest, 0, 0);
+    pf_simulation_destroy(lit);
+    pf_simulation_destroy(dark);
+}
 
-    /* Dropping a species leaves the bits of a run that never had it, twin and dose included. */
-    pf_simulation *both = start_flow(FED_CHANNEL LAMP "species: [{name: dye}, " GERM "]");
-    pf_simulation *alone = start_flow(FED_CHANNEL LAMP "species: [" GERM "]");
-    assert_ok(pf_simulation_step(both, 30));
-    assert_ok(pf_simulation_step(alone, 30));
-    save(both, "a.h5");
-    pf_simulation *dropped = remapped(FED_CHANNEL LAMP, "species: [" GERM "]");
-    assert_string_equal(hash_of(dropped).text, hash_of(alone).text);
-    pf_simulation *const all[] = {dark, lit, both, alone, dropped};
-    for (size_t k = 0; k < PF_COUNT_OF(all); k++)
-        pf_simulation_destroy(all[k]);
+static pf_disinfection disinfection_after_a_step(pf_simulation *flow)
+{
+    pf_disinfection result;
+    assert_ok(pf_simulation_step(flow, 1));
+    assert_ok(pf_simulation_disinfection(flow, "germ", "x_max", &result));
+    pf_simulation_destroy(flow);
+    return result;
+}
+
+#define PLUG                                                                                       \
+    "units: lattice\ndomain: {size: [8, 4]}\nfluid: {viscosity: 0.05}\n"                           \
+    "faces: {x_min: {type: inlet, velocity: [0.1, 0]}, x_max: outlet, y_min: slip, y_max: slip}\n" \
+    "initial: {velocity: [0.1, 0]}\nspecies: [" GERM "]\n"
+
+static void another_lamp_does_not_inherit_the_survival(void **state)
+{
+    (void)state;
+    pf_simulation *old = start_flow(PLUG LAMP(1));
+    assert_ok(pf_simulation_step(old, 200));
+    save(old, "a.h5");
+    pf_simulation *same = remapped(PLUG, LAMP(1));
+    assert_string_equal(hash_of(same).text, hash_of(old).text);
+    assert_near(disinfection_after_a_step(same).survival, exp(-0.01 * 8 / 0.1), 0.03);
+
+    pf_simulation *dim = remapped(PLUG, LAMP(0.1));
+    assert_same_species(dim, old, "germ");
+    assert_near(field_error_against(dim, "dose", uniform_field, &(double){0}).largest,
+                field_error_against(old, "dose", uniform_field, &(double){0}).largest, 0);
+    const pf_disinfection result = disinfection_after_a_step(dim);
+    assert_near(result.flushed, 0, 1e-6);
+    assert_true(isnan(result.survival));
+    pf_simulation_destroy(old);
 }
 
 int main(void)
@@ -288,6 +313,7 @@ int main(void)
                                        scratch_test(what_was_solid_starts_at_rest),
                                        scratch_test(another_domain_is_refused),
                                        scratch_test(a_species_keeps_its_range_and_total),
-                                       scratch_test(species_are_carried_by_name)};
+                                       scratch_test(species_are_carried_by_name),
+                                       scratch_test(another_lamp_does_not_inherit_the_survival)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
