@@ -7,8 +7,6 @@
 #include "io/checkpoint/restore.h"
 #include "runtime/base/modes.h"
 
-#include <stdlib.h>
-
 /* Of a cell, within which two domains count as the same. */
 static const double TOLERANCE = 1e-6;
 
@@ -273,64 +271,15 @@ static pf_status carry_cells(remapping *job, pf_simulation *simulation, int inde
 
 /* ---- The other arrays ---- */
 
-typedef struct {
-    pf_outlet_key key;
-    double speed;
-} outlet_memory;
-
-static int compare_keys(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(pf_outlet_key));
-}
-
-static pf_status upload_outlets(pf_simulation *simulation, const pf_saved_array *saved,
-                                const outlet_memory *sorted, size_t count)
-{
-    const pf_level_plan *level = &simulation->plan->levels[saved->level];
-    double *speeds = NULL;
-    PF_TRY(PF_NEW(speeds, level->tables.outlet_count));
-    for (size_t k = 0; k < level->tables.outlet_count; k++) {
-        const pf_outlet_key key = pf_outlet_key_of(level, k);
-        const outlet_memory *found = bsearch(&key, sorted, count, sizeof *sorted, compare_keys);
-        speeds[k] = found ? found->speed : (double)NAN;
-    }
-    const pf_status status = pf_saved_array_upload(simulation, saved, speeds);
-    pf_free(speeds);
-    return status;
-}
-
-/* A link that the file lacks takes the speed of its first step as its mean. */
-static pf_status carry_outlets(const remapping *job, pf_simulation *simulation,
-                               const pf_saved_array *saved)
-{
-    const pf_checkpoint *checkpoint = job->checkpoint;
-    if (!has_same_lattice(job, saved->level))
-        return PF_OK;
-    const pf_dataset_path path = pf_dataset_path_of(saved->level + job->shift, saved->array->name);
-    const pf_entry *entry = pf_checkpoint_entry(checkpoint, path.text);
-    const size_t count = entry ? entry->bytes / sizeof(double) : 0;
-    const double *speeds = pf_checkpoint_dataset(checkpoint, path.text, count * sizeof *speeds);
-    const pf_outlet_key *keys = pf_checkpoint_dataset(
-        checkpoint, pf_dataset_path_of(saved->level + job->shift, "outlet links").text,
-        count * sizeof *keys);
-    if (!speeds || !keys)
-        return PF_OK;
-    outlet_memory *sorted = NULL;
-    PF_TRY(PF_NEW(sorted, count));
-    for (size_t k = 0; k < count; k++)
-        sorted[k] = (outlet_memory){keys[k], speeds[k]};
-    qsort(sorted, count, sizeof *sorted, compare_keys);
-    const pf_status status = upload_outlets(simulation, saved, sorted, count);
-    pf_free(sorted);
-    return status;
-}
-
 static pf_status carry_whole(const remapping *job, pf_simulation *simulation,
                              const pf_saved_array *saved)
 {
     const pf_checkpoint *checkpoint = job->checkpoint;
     if (saved->level != PF_SHARED_LEVEL && saved->index == PF_ARRAY_OUTLET_MEMORY)
-        return carry_outlets(job, simulation, saved);
+        return has_same_lattice(job, saved->level)
+                   ? pf_checkpoint_load_outlets(checkpoint, saved->level + job->shift, simulation,
+                                                saved)
+                   : PF_OK;
     const pf_entry *entry = pf_checkpoint_entry_for(checkpoint, saved->level, saved->array);
     if (!entry || !job->has_same_cells)
         return PF_OK;

@@ -160,6 +160,8 @@ static pf_status load_arrays(pf_simulation *simulation, const void *argument)
                                pf_checkpoint_entry_for(checkpoint, saved.level, saved.array)};
         if (source.entry && saved.array->components > 0)
             PF_TRY(pf_upload_by_slabs(simulation, &saved, PF_SLAB_FILL, fill_exactly, &source));
+        else if (saved.level != PF_SHARED_LEVEL && saved.index == PF_ARRAY_OUTLET_MEMORY)
+            PF_TRY(pf_checkpoint_load_outlets(checkpoint, saved.level, simulation, &saved));
         else if (source.entry)
             PF_TRY(pf_saved_array_upload(
                 simulation, &saved, checkpoint->loaded[source.entry - checkpoint->entries.items]));

@@ -17,4 +17,9 @@ pf_status pf_checkpoint_fill_slab(const pf_checkpoint *checkpoint, const pf_entr
 pf_status pf_upload_by_slabs(pf_simulation *simulation, const pf_saved_array *saved,
                              pf_slab_use use, pf_slab_task *task, void *context);
 
+/* Uploads the outlets' memory from a level of the file. A link that the file lacks takes the speed
+ * of its first step as its mean. */
+pf_status pf_checkpoint_load_outlets(const pf_checkpoint *checkpoint, int level,
+                                     pf_simulation *simulation, const pf_saved_array *saved);
+
 #endif
