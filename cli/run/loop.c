@@ -178,6 +178,8 @@ static int begin(run_loop *loop)
         EXIT_TRY(write_fields(job));
     if (job->start == FROM_RESTART_FILE || job->changes.columns)
         EXIT_TRY(write_checkpoint(loop));
+    if (job->start == FROM_OWN_CHECKPOINT && job->end.steps == plan->steps)
+        EXIT_TRY(detectors_write(job->asked->folder, job->simulation, false));
     loop->pace = progress_start(plan, job->end.steps, clock_seconds());
     return EXIT_DONE;
 }

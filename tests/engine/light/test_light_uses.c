@@ -309,6 +309,12 @@ static void a_run_records_its_detectors_across_a_stop(void **state)
                         ->errors,
                     "film.h5.previous-1");
     assert_same_files("whole/detectors/film.h5", "split/detectors/film.h5.previous-1");
+
+    /* The end moves back to the checkpoint, so no step is left to take. */
+    assert_exit(75, "run", "lit.yaml", "--out=cut", "--set=time.steps=20", "--stop-at-step=7");
+    assert_exit(0, "run", "lit.yaml", "--out=cut");
+    assert_same_files("whole/detectors/film.h5", "cut/detectors/film.h5");
+    assert_same_files("whole/detectors/film.png", "cut/detectors/film.png");
 }
 
 #define DISC(more)                                                                                 \
