@@ -50,6 +50,12 @@ static json_t *summarize(const run_job *job)
     json_t *summary =
         summary_create(job->plan, job->device, &job->end, &job->totals, job->table.whole_after);
     summary = species_add(summary, &job->species);
+    json_t *gaps = run_warnings_of_means(job);
+    if (json_array_extend(json_object_get(summary, "warnings"), gaps) != 0) {
+        json_decref(summary);
+        summary = NULL;
+    }
+    json_decref(gaps);
     return job->light == NULL ? summary : document_put(summary, "light", json_incref(job->light));
 }
 

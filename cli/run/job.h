@@ -35,6 +35,7 @@ typedef struct {
     char source_path[PATH_MAX];
     json_t *origin; /* {path, step, state_hash} of the file that --restart began this run from */
     tally_changes changes;
+    int64_t means_after; /* the step at which a new window emptied the device's means, or 0 */
 
     pf_plan *plan;
     pf_device *device;
@@ -63,6 +64,9 @@ int run_start_simulation(run_job *job);
 
 /* takeover.c. Makes the folder hold exactly the results up to the run's first step. */
 int run_take_over_folder(run_job *job);
+
+/* A new list, of what the means lack since `means_after`; NULL if memory runs out. */
+json_t *run_warnings_of_means(const run_job *job);
 
 /* loop.c. Steps to the end or to a stop, and leaves a checkpoint there. */
 int run_steps(run_job *job);

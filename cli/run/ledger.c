@@ -21,6 +21,8 @@ int ledger_write_checkpoint(run_job *job)
         (json_int_t)job->timed_steps, "wall_seconds", document_number(job->end.wall_seconds),
         "series_rows", (json_int_t)job->table.rows, "series_whole_after",
         (json_int_t)job->table.whole_after, "statistics", tally_store(&job->totals, &histories));
+    if (job->means_after > 0)
+        ledger = document_put(ledger, "means_after", json_integer(job->means_after));
     char *text = json_dumps(ledger, JSON_COMPACT);
     json_decref(ledger);
     const pf_attachment attachments[] = {
@@ -52,7 +54,9 @@ json_t *ledger_read_origin(const pf_checkpoint *checkpoint)
 static bool read_ledger(run_job *job, json_t *ledger, int64_t step)
 {
     const pf_attachment *histories = pf_checkpoint_find_attachment(job->source, HISTORIES);
-    return document_read_number(ledger, "initial_mass", &job->initial_mass) &&
+    return (json_object_get(ledger, "means_after") == NULL ||
+            document_read_count(ledger, "means_after", step, &job->means_after)) &&
+           document_read_number(ledger, "initial_mass", &job->initial_mass) &&
            document_read_count(ledger, "timed_steps", step, &job->timed_steps) &&
            document_read_number(ledger, "wall_seconds", &job->end.wall_seconds) &&
            document_read_count(ledger, "series_rows", INT64_MAX, &job->table.rows) &&

@@ -2,6 +2,7 @@
  * changes, so each can be made again. */
 #include "cli/run/job.h"
 
+#include "cli/advice.h"
 #include "cli/console.h"
 #include "cli/document.h"
 #include "cli/files.h"
@@ -40,15 +41,29 @@ static int rewind_series(run_job *job)
     return EXIT_DONE;
 }
 
+json_t *run_warnings_of_means(const run_job *job)
+{
+    const pf_plan_info *plan = pf_plan_describe(job->plan);
+    json_t *warnings = json_array();
+    if (job->means_after > 0 && plan->average_every > 0)
+        warnings = document_append(
+            warnings, json_sprintf("mean fields cannot be taken anew: those up to step %lld stay "
+                                   "as they are, and later ones cover only the steps after it",
+                                   (long long)job->means_after));
+    if (job->means_after > 0 && plan->species > 0)
+        warnings = document_append(
+            warnings, json_sprintf("the species' inflow, outflow and disinfection cannot be taken "
+                                   "anew, and cover only the steps after %lld; run longer",
+                                   (long long)job->means_after));
+    return warnings;
+}
+
 static int move_window(run_job *job)
 {
     const int64_t first = pf_plan_describe(job->plan)->average_from;
     console_print("output.average_from has changed to step %lld%s\n", (long long)first,
                   first <= job->end.steps ? "; taking the statistics anew from " SERIES_FILE : "");
-    if (first <= job->end.steps && pf_plan_describe(job->plan)->average_every > 0)
-        console_warning("mean fields cannot be taken anew: those written so far stay as they are, "
-                        "and later ones cover the steps after %lld",
-                        (long long)job->end.steps);
+    job->means_after = first <= job->end.steps ? job->end.steps : 0;
     tally_start_over(&job->totals, job->table.whole_after);
     return series_replay(&job->table, &job->columns, &job->totals);
 }
@@ -61,6 +76,7 @@ static int rewind_results(run_job *job)
     if (job->changes.window)
         EXIT_TRY(move_window(job));
     EXIT_TRY(summary_print_gaps(&job->totals, job->table.whole_after));
+    EXIT_TRY(advice_print_warnings(run_warnings_of_means(job)));
     EXIT_TRY(results_rewind_frames(job->asked->folder, job->end.steps));
     EXIT_TRY(path_join(fields, job->asked->folder, FIELDS_FOLDER));
     return exit_code_of(pf_plan_rewind_field_series(job->plan, fields, job->end.steps));

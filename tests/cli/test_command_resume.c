@@ -181,6 +181,33 @@ static void test_a_new_window_gives_the_statistics_of_a_run_that_had_it(void **s
     assert_unchanged("part/fields/*.vtkhdf part/checkpoints");
 }
 
+static void test_means_that_a_new_window_cuts_short_are_reported(void **state)
+{
+    (void)state;
+#define DYED "--out=part", "--set=species=[{name: dye, inlets: {x_min: 1}}]"
+    RUN(75, DYED, "--stop-at-step=60", "--set=output.average_from_steps=90");
+    assert_contains(RUN(75, DYED, "--stop-at-step=70")->errors, "inflow, outflow and disinfection");
+    RUN(0, DYED);
+    assert_contains(text_of_file("part/summary.json"), "cover only the steps after 60");
+}
+
+/* The kept file's state, means and statistics must all go on in each later version. */
+static void test_a_run_of_the_first_format_continues(void **state)
+{
+    (void)state;
+#define KEPT PF_SOURCE_DIR "/tests/io/checkpoint/format-1-lit"
+    static const char *const keys[] = {"samples", "bodies.post.cd.mean", "species.germ.total",
+                                       "species.germ.outflow", "outlets.x_max.dose.mean"};
+    assert_shell("mkdir -p old/checkpoints && cp '" KEPT ".yaml' lit.yaml && cp '" KEPT ".h5' "
+                 "old/checkpoints/step-000000000060.h5");
+    assert_contains(assert_exit(0, "run", "lit.yaml", "--out=old")->output, "resuming at step 60,");
+    assert_exit(0, "run", "lit.yaml", "--out=new");
+    for (size_t index = 0; index < sizeof keys / sizeof *keys; index++)
+        assert_near(number_at(json_of_file("old/summary.json"), keys[index]) /
+                        number_at(json_of_file("new/summary.json"), keys[index]),
+                    1, 1e-4);
+}
+
 static void test_a_moved_probe_starts_anew_and_the_rest_goes_on(void **state)
 {
     (void)state;
@@ -318,6 +345,8 @@ int main(void)
         resume_test(test_damaged_checkpoints_are_passed_over),
         resume_test(test_lost_rows_are_reported_and_cost_no_statistics),
         resume_test(test_a_new_window_gives_the_statistics_of_a_run_that_had_it),
+        resume_test(test_means_that_a_new_window_cuts_short_are_reported),
+        scratch_test(test_a_run_of_the_first_format_continues),
         resume_test(test_a_moved_probe_starts_anew_and_the_rest_goes_on),
         resume_test(test_a_new_sample_interval_is_reported),
         resume_test(test_a_restart_happens_once),
