@@ -237,8 +237,10 @@ static void doubtful_cases_are_warned_of(void **state)
         {9e-4, "", "wall faces are under-resolved", false},
         {1e-5, "", "tau is", false},
         {1e-5, "numerics: {subgrid: none}", "use numerics.subgrid smagorinsky", true},
-        {1e-5, "bodies: [{shape: sphere, center: [3.4, 0.5, 0.5], radius: 0.3}]", "into the sponge", true},
-        {1e-5, "bodies: [{shape: sphere, center: [3.1, 0.5, 0.5], radius: 0.3}]", "into the sponge", false},
+        {1e-5, "bodies: [{shape: sphere, center: [3.4, 0.5, 0.5], radius: 0.3}]", "into the sponge",
+         true},
+        {1e-5, "bodies: [{shape: sphere, center: [3.1, 0.5, 0.5], radius: 0.3}]", "into the sponge",
+         false},
         {0.01, "numerics: {turbulent_schmidt: 1}", "no effect without a subgrid model", true}};
     for (size_t k = 0; k < sizeof rows / sizeof *rows; k++) {
         pf_plan *plan = plan_of(DUCT, rows[k].viscosity, rows[k].more);
