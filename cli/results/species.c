@@ -34,6 +34,12 @@ static json_t *explain_unknown(const pf_quantity_info *at, const pf_disinfection
             "output.average_from on, %.1f %% of the feed had come through, and %.0f %% is needed; "
             "run longer, and start the averages after several residence times",
             at->species, at->place, 100 * fmax(0, result->flushed), 100 * PF_FLUSHED);
+    if (result->flushed > 2 - PF_FLUSHED)
+        return json_sprintf(
+            "the survival of \"%s\" at %s is not known, as %.3g times its feed has come through "
+            "from output.average_from on, and the rest was fed before; keep the feed steady, or "
+            "start the averages before it changes",
+            at->species, at->place, result->flushed);
     return json_sprintf("the survival of \"%s\" at %s is not known, as next to none of its feed "
                         "reaches that outlet; run longer if some should",
                         at->species, at->place);

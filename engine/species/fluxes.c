@@ -47,7 +47,7 @@ static pf_status judge(pf_simulation *simulation, const void *argument)
         return PF_OK;
     result->flushed = fluxes.outflow[twin] / fed[twin];
     result->arrived = out[twin] / out[PF_CARRIER] / (fed[twin] / fed[PF_CARRIER]);
-    if (result->flushed < PF_FLUSHED || result->arrived < PF_ARRIVED)
+    if (fabs(result->flushed - 1) > 1 - PF_FLUSHED || result->arrived < PF_ARRIVED)
         return PF_OK;
 
     /* Where nothing is left, all that is known is that it is below what a cell can hold. */

@@ -59,8 +59,9 @@ PF_API pf_status pf_simulation_species_totals(pf_simulation *simulation, const c
                                               pf_species_totals *totals);
 
 /* What light has done to a species that leaves by an outlet, from the fluxes of all steps from
- * `output.average_from` on. The last four are NaN unless `flushed` is PF_FLUSHED or more and
- * `arrived` is PF_ARRIVED or more, so what has not come through yet never reads as destroyed. */
+ * `output.average_from` on. The last four are NaN unless `flushed` is from PF_FLUSHED to
+ * 2 − PF_FLUSHED and `arrived` is PF_ARRIVED or more. So what has not come through yet never reads
+ * as destroyed, and the slow tail of an earlier feed never stands for the whole. */
 typedef struct pf_disinfection {
     double flushed; /* without light, what would have left the vessel over what was fed */
     double arrived; /* without light, this outlet's mean concentration over the feed's */
