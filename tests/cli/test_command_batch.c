@@ -42,8 +42,8 @@ static void assert_stopped_soundly(const char *reason)
     assert_exit(0, RAMP, "--out=interval", "--set", phrase_of("time.steps=%ld", step + 1).text,
                 "--set", phrase_of("checkpoint.every_steps=%ld", step).text, "--set",
                 phrase_of("output.fields_every_steps=%ld", step / 2 + 1).text);
-    assert_shell("'%s' info interval/checkpoints/step-%012ld.h5 | grep %s > /dev/null", PF_COMMAND, step,
-                 string_at(stopped, "state_hash"));
+    assert_shell("'%s' info interval/checkpoints/step-%012ld.h5 | grep %s > /dev/null", PF_COMMAND,
+                 step, string_at(stopped, "state_hash"));
     assert_shell("rm -r ramp.out interval");
 }
 
@@ -153,7 +153,7 @@ static void test_no_file_lock_is_needed_or_heeded(void **state)
         const surroundings cluster = {.flock_error = reasons[index]};
         assert_exit_in(cluster, 75, RAMP, "--fresh", "--stop-at-step=37");
         assert_exit_in(cluster, 0, RAMP);
-        assert_same_results("ramp.out", "whole");
+        assert_same_outputs("ramp.out", "whole");
     }
 
     assert_exit(0, RAMP, "--fresh", "--set=checkpoint={every_steps: 37, keep: 3}");
@@ -162,7 +162,7 @@ static void test_no_file_lock_is_needed_or_heeded(void **state)
                           open("ramp.out/checkpoints/step-000000000037.h5", O_RDONLY | O_CLOEXEC)};
     assert_true(flock(viewed[0], LOCK_EX) == 0 && flock(viewed[1], LOCK_EX) == 0);
     assert_exit(0, RAMP);
-    assert_same_results("ramp.out", "whole");
+    assert_same_outputs("ramp.out", "whole");
     close(viewed[0]);
     close(viewed[1]);
     unsetenv("HDF5_USE_FILE_LOCKING");
@@ -182,7 +182,7 @@ static void test_a_full_disk_keeps_the_older_checkpoint(void **state)
     assert_int_equal(count_entries("ramp.out/checkpoints"), 1);
     assert_int_equal(newest_checkpoint("ramp.out"), 37);
     assert_exit(0, RAMP);
-    assert_same_results("ramp.out", "whole");
+    assert_same_outputs("ramp.out", "whole");
 }
 
 int main(void)

@@ -39,7 +39,7 @@ static void test_a_split_run_equals_the_unbroken_one(void **state)
     RUN(75, "--out=part", "--stop-at-step=50", "--set=numerics.blocks=[[8, 8], [16, 4]]");
     assert_contains(RUN(0, "--out=part", "--stop-at-step=50", "--device=cpu:2")->output,
                     "resuming at step 50, time 0.025, from " STEP(50));
-    assert_same_results("part", "whole");
+    assert_same_outputs("part", "whole");
     assert_int_equal(count_entries("part/checkpoints"), 2);
 
     json_t *manifest = json_of_file("part/manifest.json");
@@ -61,7 +61,7 @@ static void test_the_strouhal_number_survives_a_split(void **state)
     RUN(75, "--out=part", SHAKEN, "--stop-at-step=9001");
     RUN(0, "--out=part", SHAKEN);
     assert_shell("mkdir part/fields long/fields");
-    assert_same_results("part", "long");
+    assert_same_outputs("part", "long");
     assert_near(number_at(json_of_file("part/summary.json"), "bodies.post.strouhal"), 0.318, 1e-3);
 }
 
@@ -82,7 +82,7 @@ static void test_a_finished_run_is_left_alone_until_its_end_moves(void **state)
     RUN(0, "--out=part");
     assert_shell("grep -q 000000000010 part/fields/*.series && rm part/fields/*010.vtkhdf && "
                  "cp whole/fields/*.series part/fields");
-    assert_same_results("part", "whole");
+    assert_same_outputs("part", "whole");
 }
 
 static void test_other_physics_are_refused_by_name(void **state)
@@ -128,7 +128,7 @@ static void test_damaged_checkpoints_are_passed_over(void **state)
     assert_int_equal(count_matches("part/fields/*.vtkhdf"), 1);
     assert_int_equal(count_matches("part/frames/*.png"), 1);
     RUN(0, "--out=part");
-    assert_same_results("part", "whole");
+    assert_same_outputs("part", "whole");
 
     assert_shell("for file in part/checkpoints/*.h5; do echo foreign > $file; done");
     note_contents("part");
@@ -249,7 +249,7 @@ static void test_a_restart_happens_once(void **state)
     assert_contains(RUN(75, REFINED, "--stop-at-step=80")->output, "resuming at step 70,");
     assert_shell("rm -r part");
     assert_contains(RUN(0, REFINED)->output, "resuming at step 80,");
-    assert_same_results("fine", "direct");
+    assert_same_outputs("fine", "direct");
     assert_near(number_at(json_of_file("fine/manifest.json"), "restarted_from.step"), 60, 0);
 }
 
@@ -302,7 +302,7 @@ static void test_stored_statistics_are_checked(void **state)
     assert_contains(RUN(2, "--out=part")->errors, "have format 2");
     rewrite_ledger("\"format\":1", "\"format\":1,\"from_a_later_version\":[]");
     RUN(0, "--out=part");
-    assert_same_results("part", "whole");
+    assert_same_outputs("part", "whole");
 
     assert_shell("rm part/checkpoints/*");
     rewrite_ledger("", "");

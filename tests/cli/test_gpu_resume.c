@@ -27,12 +27,12 @@ static void test_a_run_continues_on_the_other_device(void **state)
     RUN(75, "--out=from_gpu", "--device=cuda", "--stop-at-step=37");
     assert_string_equal(string_at(json_of_file("from_gpu/summary.json"), "device"), "cuda:0");
     RUN(0, "--out=from_gpu", "--device=cpu");
-    assert_same_results("from_gpu", "whole");
+    assert_same_outputs("from_gpu", "whole");
 
     RUN(75, "--out=to_gpu", "--device=cpu", "--stop-at-step=37");
     RUN(75, "--out=to_gpu", "--device=cuda", "--stop-at-step=38");
     RUN(0, "--out=to_gpu", "--device=cuda");
-    assert_same_results("to_gpu", "whole");
+    assert_same_outputs("to_gpu", "whole");
 
     json_t *manifest = json_of_file("to_gpu/manifest.json");
     assert_contains(string_at(manifest, "device.gpu.nvrtc.options"), "--gpu-architecture=sm_");

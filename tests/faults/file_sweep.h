@@ -32,7 +32,7 @@ static inline int sweep_file_operations(file_sweep sweep)
                                                                    fault.text, sweep.option, NULL});
         if (command->code == 0) {
             assert_null(strstr(command->errors, "error"));
-            assert_same_results("part", "whole");
+            assert_same_outputs("part", "whole");
             print_message("%d file operations\n", nth - 1);
             return nth - 1;
         }
@@ -42,7 +42,7 @@ static inline int sweep_file_operations(file_sweep sweep)
         assert_int_equal(count_matches("part/.[!.]*") + count_matches("part/[cf]*/.[!.]*"), 0);
         if (nth % sweep.continue_every == 0) {
             assert_exit(0, SWEPT_RUN, "--out=part");
-            assert_same_results("part", "whole");
+            assert_same_outputs("part", "whole");
         }
     }
 }

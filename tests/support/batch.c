@@ -36,7 +36,7 @@ void assert_shell(const char *format, ...)
         fail_msg("failed: %s", line);
 }
 
-void assert_same_results(const char *folder, const char *reference)
+void assert_same_outputs(const char *folder, const char *reference)
 {
     static const char *const keys[] = {"status",  "steps",  "state_hash", "mass_drift",
                                        "samples", "bodies", "probes",     "warnings"};
@@ -111,7 +111,7 @@ static void finish_killed_run(void)
 {
     const long step = newest_checkpoint("killed");
     assert_resumed_from(step, assert_exit(0, KILLED_RUN("killed"))->output);
-    assert_same_results("killed", "whole");
+    assert_same_outputs("killed", "whole");
     assert_int_equal(count_matches("killed/.[!.]*") + count_matches("killed/[cf]*/.[!.]*"), 0);
     assert_shell("rm -r killed");
 }

@@ -9,7 +9,7 @@
 void write_ramp_case(void);
 
 /* The state hash, series.csv, the statistics and the field files of two runs are the same. */
-void assert_same_results(const char *folder, const char *reference);
+void assert_same_outputs(const char *folder, const char *reference);
 
 /* The step of the folder's newest checkpoint, or −1. */
 long newest_checkpoint(const char *folder);
