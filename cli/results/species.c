@@ -10,6 +10,9 @@
 
 static const double MILLIJOULES_PER_SQUARE_CENTIMETRE = 10; /* in J/m² */
 
+/* Corners of inlets and of moving walls keep the carrier within this factor of 1. */
+static const double CARRIER_FACTOR = 1.5;
+
 static json_t *describe_disinfection(const pf_plan *plan, const pf_disinfection *result)
 {
     json_t *figures = json_pack("{so so so so so}", "flushed", document_number(result->flushed),
@@ -62,6 +65,18 @@ static int read_outlets(species_results *results, pf_simulation *simulation, con
     return EXIT_DONE;
 }
 
+static void review_carrier(species_results *results, const pf_species_totals *totals)
+{
+    if (totals->min_carrier * CARRIER_FACTOR >= 1 && totals->max_carrier <= CARRIER_FACTOR)
+        return;
+    results->warnings = document_append(
+        results->warnings,
+        json_sprintf("the species do not follow the flow everywhere: the density that carries them "
+                     "ranges from %.2g to %.2g, and should be near 1; give each gap that the fluid "
+                     "passes three cells or more, or close it",
+                     totals->min_carrier, totals->max_carrier));
+}
+
 static int read_species(species_results *results, pf_simulation *simulation,
                         const pf_species_info *species)
 {
@@ -71,6 +86,8 @@ static int read_species(species_results *results, pf_simulation *simulation,
         json_pack("{so so so so so}", "min", document_number(totals.min), "max",
                   document_number(totals.max), "total", document_number(totals.total), "inflow",
                   document_number(totals.inflow), "outflow", document_number(totals.outflow));
+    if (species == pf_plan_species(pf_simulation_plan(simulation), 0))
+        review_carrier(results, &totals);
     int code = EXIT_DONE;
     if (species->has_survival) {
         json_t *outlets = json_object();

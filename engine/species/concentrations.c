@@ -11,10 +11,14 @@
 /* ---- Totals ---- */
 
 typedef struct {
+    float min, max;
+} range;
+
+typedef struct {
     int component;
     bool of_rests;
     pf_exact_sum sum;
-    float min, max;
+    range values, carriers;
 } subtotal;
 
 typedef struct {
@@ -22,6 +26,16 @@ typedef struct {
     pthread_mutex_t *lock;
     subtotal *total;
 } summation;
+
+static subtotal empty_subtotal(int component, bool of_rests)
+{
+    return (subtotal){component, of_rests, {{0}}, {INFINITY, -INFINITY}, {INFINITY, -INFINITY}};
+}
+
+static void widen(range *whole, range part)
+{
+    *whole = (range){pf_least(whole->min, part.min), pf_greatest(whole->max, part.max)};
+}
 
 static void add_term(subtotal *part, float value)
 {
@@ -40,8 +54,8 @@ static void sum_run(const pf_live_run *run, void *context)
         if (part->of_rests)
             continue;
         add_term(part, values[i] * carriers[i]);
-        part->min = pf_least(part->min, values[i]);
-        part->max = pf_greatest(part->max, values[i]);
+        widen(&part->values, (range){values[i], values[i]});
+        widen(&part->carriers, (range){carriers[i], carriers[i]});
     }
 }
 
@@ -49,13 +63,13 @@ static void sum_blocks(const void *context, int64_t first, int64_t end)
 {
     const summation *job = context;
     subtotal *total = job->total;
-    subtotal part = {total->component, total->of_rests, {{0}}, INFINITY, -INFINITY};
+    subtotal part = empty_subtotal(total->component, total->of_rests);
     pf_slab_visit_blocks(job->slab, first, end, sum_run, &part);
     (void)pthread_mutex_lock(job->lock);
     for (int bin = 0; bin < PF_EXACT_BINS; bin++)
         total->sum.bins[bin] += part.sum.bins[bin];
-    total->min = pf_least(total->min, part.min);
-    total->max = pf_greatest(total->max, part.max);
+    widen(&total->values, part.values);
+    widen(&total->carriers, part.carriers);
     (void)pthread_mutex_unlock(job->lock);
 }
 
@@ -77,7 +91,7 @@ static pf_status sum_levels(pf_simulation *simulation, const void *argument)
 {
     const totals_request *wanted = argument;
     const pf_plan *plan = simulation->plan;
-    subtotal sums = {wanted->component, false, {{0}}, INFINITY, -INFINITY};
+    subtotal sums = empty_subtotal(wanted->component, false);
     double total = 0;
     for (int l = 0; l < plan->info.levels; l++) {
         for (int pass = 0; pass < 2; pass++) {
@@ -93,9 +107,14 @@ static pf_status sum_levels(pf_simulation *simulation, const void *argument)
     }
     pf_mean_fluxes fluxes;
     PF_TRY(pf_fetch_mean_fluxes(simulation, &fluxes));
-    *wanted->totals = (pf_species_totals){(double)sums.min, (double)sums.max, total,
-                                          fluxes.stations[PF_STATION_FED][wanted->component],
-                                          fluxes.outflow[wanted->component]};
+    *wanted->totals =
+        (pf_species_totals){.min = (double)sums.values.min,
+                            .max = (double)sums.values.max,
+                            .total = total,
+                            .inflow = fluxes.stations[PF_STATION_FED][wanted->component],
+                            .outflow = fluxes.outflow[wanted->component],
+                            .min_carrier = 1 + (double)sums.carriers.min,
+                            .max_carrier = 1 + (double)sums.carriers.max};
     return PF_OK;
 }
 

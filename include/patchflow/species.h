@@ -52,6 +52,10 @@ typedef struct pf_species_totals {
     double total;   /* concentration × volume, which transport conserves */
     double inflow;  /* these two per time, as means over the steps from `output.average_from` on; */
     double outflow; /* NaN before that */
+
+    /* The range of the density on which all species ride. Both are near 1 in a resolved flow. */
+    double min_carrier;
+    double max_carrier;
 } pf_species_totals;
 
 /* Over the live cells of all levels, summed exactly. Works on a ready or a diverged simulation. */

@@ -1,5 +1,5 @@
 /* The GPU gives the CPU's bits on seeded random cases. */
-#include "tests/support/random_case.h"
+#include "tests/support/random_species.h"
 
 static void same_bits_as_the_cpu(void **state)
 {
@@ -19,10 +19,20 @@ static void same_bits_as_the_cpu(void **state)
     }
 }
 
+static void species_too(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        assert_species_are_kept("cuda", 20 + seed);
+        assert_same_species("cuda", seed);
+    }
+}
+
 int main(void)
 {
     if (skips_without_gpu())
         return TEST_SKIPPED;
-    const struct CMUnitTest tests[] = {cmocka_unit_test(same_bits_as_the_cpu)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(same_bits_as_the_cpu),
+                                       cmocka_unit_test(species_too)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,6 @@
 /* What transport promises in any flow: its bounds, its total, and a uniform concentration. */
+#include "tests/support/command.h"
+#include "tests/support/random_species.h"
 #include "tests/support/species.h"
 
 #include <patchflow/fields.h>
@@ -75,6 +77,15 @@ static void blocks_never_show(void **state)
     assert_string_equal(space.text, hash_with_blocks(STIRRED_3D, "[[9, 2, 12], [3, 17, 2]]").text);
 }
 
+static void random_cases_keep_species_and_their_bits(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= 5; seed++) {
+        assert_species_are_kept("cpu:1", 20 + seed);
+        assert_same_species("cpu:2", seed);
+    }
+}
+
 static void species_leave_the_flow_alone(void **state)
 {
     (void)state;
@@ -103,6 +114,28 @@ static void a_thin_wall_lets_nothing_through(void **state)
     assert_true(quantity_of(simulation, "near", "species.dye") == 0);
     assert_near(quantity_of(simulation, "wet", "species.dye"), 1, 1e-12);
     pf_simulation_destroy(simulation);
+}
+
+static const char *warnings_with_gap(const char *corner)
+{
+    char text[512];
+    (void)snprintf(text, sizeof text,
+                   LATTICE "domain: {size: [14, 12]}\ntime: {steps: 500}\n"
+                           "faces: {x_min: {type: inlet, velocity: [0.01, 0]}, x_max: outlet}\n"
+                           "bodies: [{shape: box, min: [5, -1], max: [6.9, 5.9]},\n"
+                           "         {shape: box, min: %s, max: [9, 13]}]\n"
+                           "species: [{name: dye, inlets: {x_min: 1}}]",
+                   corner);
+    write_text("gap.yaml", text);
+    return assert_exit(0, "run", "gap.yaml", "--fresh")->errors;
+}
+
+/* The flow passes between the two corners, and the species cannot. */
+static void a_gap_that_holds_species_back_is_warned_of(void **state)
+{
+    (void)state;
+    assert_non_null(strstr(warnings_with_gap("[7.1, 6.1]"), "do not follow the flow"));
+    assert_null(strstr(warnings_with_gap("[7.1, 9.1]"), "do not follow the flow"));
 }
 
 #define CHANNEL                                                                                    \
@@ -248,6 +281,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_closed_vessel_keeps_bounds_and_totals),
         cmocka_unit_test(blocks_never_show),
+        cmocka_unit_test(random_cases_keep_species_and_their_bits),
+        scratch_test(a_gap_that_holds_species_back_is_warned_of),
         cmocka_unit_test(species_leave_the_flow_alone),
         cmocka_unit_test(a_thin_wall_lets_nothing_through),
         cmocka_unit_test(a_uniform_feed_stays_uniform_past_a_body),

@@ -137,12 +137,12 @@ static void an_outlet_that_nothing_has_reached_is_not_disinfected(void **state)
 static void the_tail_of_a_pulse_gives_no_survival(void **state)
 {
     (void)state;
-    pf_simulation *simulation = start_flow(
-        "units: lattice\ndomain: {size: [20, 8]}\nfluid: {viscosity: 0.05}\n"
-        "faces: {x_min: {type: inlet, velocity: [0.05, 0]}, x_max: outlet}\n"
-        "species: [{name: germ, inlets: {x_min: 'exp(-t / 100)'}, photolysis: 0.01}]\n"
-        "light: {sources: [{type: beam, direction: [0, 1], irradiance: 1}]}\n"
-        "output: {average_from_steps: 1000}");
+    pf_simulation *simulation =
+        start_flow("units: lattice\ndomain: {size: [20, 8]}\nfluid: {viscosity: 0.05}\n"
+                   "faces: {x_min: {type: inlet, velocity: [0.05, 0]}, x_max: outlet}\n"
+                   "species: [{name: germ, inlets: {x_min: 'exp(-t / 100)'}, photolysis: 0.01}]\n"
+                   "light: {sources: [{type: beam, direction: [0, 1], irradiance: 1}]}\n"
+                   "output: {average_from_steps: 1000}");
     assert_ok(pf_simulation_step(simulation, 1500));
     const pf_disinfection tail = disinfection_at(simulation, "x_max");
     assert_true(tail.flushed > 2 && tail.arrived > PF_ARRIVED);

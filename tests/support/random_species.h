@@ -1,0 +1,14 @@
+/* Species in seeded random cases. All of these assert success. */
+#ifndef PF_TESTS_RANDOM_SPECIES_H
+#define PF_TESTS_RANDOM_SPECIES_H
+
+#include "tests/support/random_case.h"
+
+/* Asserts that transport on a device keeps the bounds, the totals and a uniform concentration. */
+void assert_species_are_kept(const char *device, uint64_t seed);
+
+/* Runs fed species, a twin, the dose and lagging light on one thread of the CPU. Asserts that a
+ * device gives the same bits with other blocks, from the start and from a checkpoint. */
+void assert_same_species(const char *device, uint64_t seed);
+
+#endif
