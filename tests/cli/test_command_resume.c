@@ -191,21 +191,28 @@ static void test_means_that_a_new_window_cuts_short_are_reported(void **state)
     assert_contains(text_of_file("part/summary.json"), "cover only the steps after 60");
 }
 
-/* The kept file's state, means and statistics must all go on in each later version. */
+/* The figures are those of an unbroken run to step 60, by the version that wrote the file. They
+ * hold whatever a later version changes in its steps. */
 static void test_a_run_of_the_first_format_continues(void **state)
 {
     (void)state;
 #define KEPT PF_SOURCE_DIR "/tests/io/checkpoint/format-1-lit"
-    static const char *const keys[] = {"samples", "bodies.post.cd.mean", "species.germ.total",
-                                       "species.germ.outflow", "outlets.x_max.dose.mean"};
+    static const struct {
+        const char *key;
+        double value;
+    } figures[] = {{"samples", 9},
+                   {"bodies.post.cd.mean", 44.7730787849},
+                   {"species.germ.total", 92.1525568521},
+                   {"species.germ.outflow", 0.217104669978},
+                   {"outlets.x_max.dose.mean", 27.9924379379}};
     assert_shell("mkdir -p old/checkpoints && cp '" KEPT ".yaml' lit.yaml && cp '" KEPT ".h5' "
                  "old/checkpoints/step-000000000060.h5");
+    assert_exit(0, "run", "lit.yaml", "--out=old", "--set=time.steps=60");
+    json_t *summary = json_of_file("old/summary.json");
+    for (size_t index = 0; index < sizeof figures / sizeof *figures; index++)
+        assert_near(number_at(summary, figures[index].key) / figures[index].value, 1, 1e-10);
     assert_contains(assert_exit(0, "run", "lit.yaml", "--out=old")->output, "resuming at step 60,");
-    assert_exit(0, "run", "lit.yaml", "--out=new");
-    for (size_t index = 0; index < sizeof keys / sizeof *keys; index++)
-        assert_near(number_at(json_of_file("old/summary.json"), keys[index]) /
-                        number_at(json_of_file("new/summary.json"), keys[index]),
-                    1, 1e-4);
+    assert_near(number_at(json_of_file("old/summary.json"), "samples"), 13, 0);
 }
 
 static void test_a_moved_probe_starts_anew_and_the_rest_goes_on(void **state)
