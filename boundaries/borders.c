@@ -49,6 +49,17 @@ static pf_point normal_at(const linker *job, const pf_shape *shape, const pf_hop
     return normal;
 }
 
+/* At a port, a side takes the flow that falls on its shadow along the normal. */
+static void weigh_port_side(const linker *job, const pf_port *port, const pf_hop *cut,
+                            pf_opening *opening)
+{
+    const double share =
+        pf_port_heading(port, job->request->domain->lattice->velocity[cut->direction]) *
+        pf_port_profile(port, pf_scaled(cut->at, pf_level_scale(job->level)));
+    for (int a = 0; a < 3; a++)
+        opening->outward[a] = (float)(-share * port->normal.at[a]);
+}
+
 /* A side takes the share n_a² of the flow through the sloping surface that it stands for, so a
  * surface that moves along itself lets nothing through. */
 static pf_status link_opening(const linker *job, const pf_hop *cut, int side, pf_beside *beside)
@@ -67,6 +78,9 @@ static pf_status link_opening(const linker *job, const pf_hop *cut, int side, pf
         opening.at[a] = (float)cut->at.at[a];
         opening.outward[a] = (float)((side % 2 ? 1 : -1) * normal.at[a] * normal.at[side / 2]);
     }
+    const pf_port *port = pf_domain_port(job->request->domain, cut->surface);
+    if (port)
+        weigh_port_side(job, port, cut, &opening);
     pf_borders *borders = job->request->borders[job->level];
     *beside = pf_beside_make(PF_BESIDE_OPENING, (int64_t)borders->openings.count);
     return PF_APPEND(&borders->openings, opening);

@@ -38,9 +38,17 @@ bool pf_domain_near_body(const pf_domain *domain, int level, const pf_box *box)
     return pf_solids_near(&domain->solids, center, sqrt(radius_squared) * pf_level_scale(level));
 }
 
+const pf_port *pf_domain_port(const pf_domain *domain, int surface)
+{
+    const int port = surface - domain->first_port;
+    return port >= 0 && port < (int)domain->ports.count ? &domain->ports.items[port] : NULL;
+}
+
 bool pf_domain_is_outlet(const pf_domain *domain, int surface)
 {
-    return surface < PF_FIRST_BODY && domain->sides[surface] == PF_SIDE_OUTLET;
+    const pf_port *port = pf_domain_port(domain, surface);
+    return port ? port->holds_pressure
+                : surface < PF_FIRST_BODY && domain->sides[surface] == PF_SIDE_OUTLET;
 }
 
 int pf_domain_direction(const pf_domain *domain, const int velocity[3])
@@ -101,7 +109,7 @@ static pf_point ray_point(const ray *line, double links)
     return point;
 }
 
-/* A cut at `links` along the ray, by a solid or else by a face. */
+/* A cut at `links` along the ray, by a solid or else by a face, unless a port takes it. */
 static pf_hop cut_at(const ray *line, double links, const pf_solid *solid, int face)
 {
     pf_hop hop = {.kind = PF_HOP_CUT,
@@ -109,9 +117,15 @@ static pf_hop cut_at(const ray *line, double links, const pf_solid *solid, int f
                   .surface = solid ? PF_FIRST_BODY + solid->body : face,
                   .fraction = links,
                   .at = ray_point(line, links)};
-    for (int a = 0; a < 3; a++)
-        hop.at.at[a] =
-            (hop.at.at[a] - (solid ? solid->shape.center.at[a] : 0)) / pf_level_scale(line->level);
+    const pf_domain *domain = line->domain;
+    const double cell = pf_level_scale(line->level);
+    for (size_t k = 0; k < domain->ports.count; k++)
+        if (pf_port_takes(&domain->ports.items[k], domain->lattice->velocity[line->direction],
+                          hop.at, !solid, cell))
+            hop.surface = domain->first_port + (int)k;
+    if (solid && hop.surface < domain->first_port)
+        hop.at = pf_minus(hop.at, solid->shape.center);
+    hop.at = pf_scaled(hop.at, 1 / cell);
     return hop;
 }
 

@@ -2,6 +2,7 @@
 #ifndef PF_BOUNDARIES_DOMAIN_H
 #define PF_BOUNDARIES_DOMAIN_H
 
+#include "boundaries/port.h"
 #include "boundaries/solids.h"
 #include "kernels_src/layouts.h"
 #include "levels/nest.h"
@@ -21,6 +22,8 @@ typedef struct {
     pf_side sides[PF_FIRST_BODY];
     pf_nest nest;
     pf_solids solids;
+    PF_LIST(pf_port) ports; /* later ones override earlier ones */
+    int first_port;         /* among the surfaces */
 } pf_domain;
 
 typedef enum {
@@ -53,6 +56,10 @@ bool pf_domain_near_body(const pf_domain *domain, int level, const pf_box *box);
 /* Follows the link from a live cell or a ghost. */
 pf_hop pf_domain_follow(const pf_domain *domain, int level, pf_cell cell, int direction);
 
+/* NULL for a surface that is no port. */
+const pf_port *pf_domain_port(const pf_domain *domain, int surface);
+
+/* Whether the surface holds a pressure. */
 bool pf_domain_is_outlet(const pf_domain *domain, int surface);
 
 /* The direction with this velocity, which the lattice must have. */

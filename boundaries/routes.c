@@ -57,12 +57,16 @@ static origin trace(const pf_router *router, pf_cell cell, int direction)
     return from;
 }
 
-static pf_link link_of(const origin *from, const pf_hop *cut, pf_rule rule)
+static pf_link link_of(const pf_router *router, const origin *from, const pf_hop *cut, pf_rule rule)
 {
+    const pf_port *port = pf_domain_port(router->domain, cut->surface);
+    const double fraction =
+        port ? pf_port_profile(port, pf_scaled(cut->at, pf_level_scale(router->level)))
+             : cut->fraction;
     return (pf_link){.to = from->to,
                      .other = from->to,
                      .at = {(float)cut->at.at[0], (float)cut->at.at[1], (float)cut->at.at[2]},
-                     .fraction = (float)cut->fraction,
+                     .fraction = (float)fraction,
                      .surface = (uint16_t)cut->surface,
                      .strike = (uint8_t)cut->direction,
                      .rule = (uint8_t)rule};
@@ -95,7 +99,8 @@ static pf_status route_crossing(const pf_router *router, const origin *from)
         path.leaving[0] = pf_parcels_key(outer, PF_PARCEL_RETURNED, ghost, in);
         path.leaving[0].flagged = true;
         if (!is_resting_face(router, onward->surface))
-            PF_TRY(PF_APPEND(&router->routes->turns, link_of(from, onward, PF_RULE_TURNED)));
+            PF_TRY(
+                PF_APPEND(&router->routes->turns, link_of(router, from, onward, PF_RULE_TURNED)));
     } else { /* across a concave corner, or out through an outlet */
         path.arriving[1] = onward->kind == PF_HOP_LIVE
                                ? pf_parcels_key(outer, PF_PARCEL_PASSING, ghost, in)
@@ -112,9 +117,45 @@ static pf_cell straight_neighbour(const pf_router *router, pf_cell cell, int dir
     return hop.kind == PF_HOP_LIVE && hop.direction == direction ? hop.cell : cell;
 }
 
+/* The cell that is most nearly straight upstream of the link's end: its own, or a neighbour. */
+static pf_cell port_donor(const pf_router *router, const pf_port *port, pf_cell cell, int direction)
+{
+    const pf_lattice *lattice = router->domain->lattice;
+    pf_cell donor = cell;
+    double least = HUGE_VAL;
+    for (int q = 0; q < lattice->directions; q++) {
+        pf_point gap;
+        for (int a = 0; a < 3; a++)
+            gap.at[a] = lattice->velocity[q][a] - lattice->velocity[direction][a];
+        const double upstream = pf_split_along(port->normal.at, &gap);
+        const double cost = 16 * pf_dot(gap.at, gap.at) + upstream * upstream;
+        if (upstream < 0.01 || cost > least - 1e-6)
+            continue;
+        const pf_cell candidate = q == 0 ? cell : straight_neighbour(router, cell, q);
+        if (q == 0 || memcmp(&candidate, &cell, sizeof cell) != 0) {
+            donor = candidate;
+            least = cost;
+        }
+    }
+    return donor;
+}
+
+static pf_status route_port(const pf_router *router, const pf_port *port, pf_cell cell,
+                            const origin *from)
+{
+    pf_link link = link_of(router, from, &from->hop, PF_RULE_OUTLET);
+    const int arriving = pf_slot_direction(from->to);
+    link.other = pf_blocks_slot(router->blocks,
+                                port_donor(router, port, cell, pf_opposite(arriving)), arriving);
+    return PF_APPEND(&router->routes->outlets, link);
+}
+
 static pf_status route_outlet(const pf_router *router, pf_cell cell, const origin *from)
 {
-    pf_link link = link_of(from, &from->hop, PF_RULE_OUTLET);
+    const pf_port *port = pf_domain_port(router->domain, from->hop.surface);
+    if (port)
+        return route_port(router, port, cell, from);
+    pf_link link = link_of(router, from, &from->hop, PF_RULE_OUTLET);
     int along_face[3];
     memcpy(along_face, router->domain->lattice->velocity[from->hop.direction], sizeof along_face);
     along_face[from->hop.surface / 2] = 0;
@@ -168,8 +209,8 @@ static pf_status route_wall(const pf_router *router, pf_cell cell, origin *from)
         return merges(from) ? PF_APPEND(&routes->coalescences, from->merge)
                             : PF_APPEND(&routes->bounces, from->to);
 
-    pf_link link = link_of(from, &from->hop, PF_RULE_HALFWAY);
-    if (link.surface >= PF_FIRST_BODY)
+    pf_link link = link_of(router, from, &from->hop, PF_RULE_HALFWAY);
+    if (link.surface >= PF_FIRST_BODY && link.surface < router->domain->first_port)
         choose_body_rule(router, cell, &link);
     if (merges(from)) {
         link.coalesced = true;

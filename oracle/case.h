@@ -5,8 +5,8 @@
 
 #include <patchflow/patchflow.h>
 
-/* A surface is a pf_face, or ORACLE_FACES plus a body's index. */
-enum { ORACLE_FACES = 6, ORACLE_MAX_LEVELS = 12 };
+/* A surface is a pf_face, or ORACLE_FACES plus a body's index. The ports follow the bodies. */
+enum { ORACLE_FACES = 6, ORACLE_MAX_LEVELS = 12, ORACLE_MAX_PORTS = 64 };
 
 typedef struct {
     pf_face_type type;
@@ -31,10 +31,22 @@ typedef struct {
     double spin[3];
 } oracle_body;
 
+typedef struct {
+    double center[3];
+    double normal[3]; /* into the fluid */
+    double across[3];
+    double radius; /* 0 for a rectangle */
+    double size[2];
+    bool by_pressure;
+    bool absorbs;
+    bool developed;
+} oracle_port;
+
 /* What a case prescribes at a place and time. */
 typedef struct {
     double velocity[3]; /* without a body's spin */
     double pressure;
+    double inflow; /* of a port, as a volume in a step */
 } oracle_condition;
 
 typedef struct {
@@ -52,11 +64,13 @@ typedef struct {
     oracle_face faces[ORACLE_FACES];
     const oracle_body *bodies;
     int body_count;
+    const oracle_port *ports;
+    int port_count;
 
     const void *context; /* for the two callbacks */
 
-    /* The velocity of a wall, an inlet or a body, the pressure of an outlet, or both of a far
-     * field. */
+    /* The velocity of a wall, an inlet or a body, the pressure of an outlet, both of a far field,
+     * or a port's inflow or pressure. */
     oracle_condition (*condition)(const void *context, int surface, const double at[3],
                                   double time);
 

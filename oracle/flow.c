@@ -2,6 +2,7 @@
 #include "oracle/flow.h"
 
 #include "oracle/links.h"
+#include "oracle/ports.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -162,14 +163,18 @@ oracle_flow *oracle_flow_create(const oracle_case *description)
     for (int face = 0; face < 2 * description->dimensions; face++)
         if (oracle_holds_pressure(&description->faces[face]))
             flow->returns_mass = false;
+    for (int port = 0; port < description->port_count; port++)
+        flow->returns_mass &= !description->ports[port].by_pressure;
     flow->loads = calloc((size_t)description->body_count + 1, sizeof *flow->loads);
     bool built = flow->loads && oracle_geometry_build(&flow->geometry, description);
     for (int index = 0; built && index < description->levels; index++)
         built = build_level(flow, index);
-    if (built)
-        return flow;
-    oracle_flow_destroy(flow);
-    return NULL;
+    if (!built) {
+        oracle_flow_destroy(flow);
+        return NULL;
+    }
+    oracle_measure_ports(flow);
+    return flow;
 }
 
 void oracle_flow_destroy(oracle_flow *flow)

@@ -84,6 +84,8 @@ typedef struct {
     oracle_geometry geometry;
     oracle_level levels[ORACLE_MAX_LEVELS];
     oracle_load *loads; /* one for each body */
+    double port_areas[ORACLE_MAX_PORTS];
+    double flux_areas[ORACLE_MAX_PORTS]; /* the inflow over the speed where the profile is 1 */
     bool returns_mass;
     double fluid_volume;
     double leak;

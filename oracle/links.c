@@ -1,5 +1,7 @@
 #include "oracle/links.h"
 
+#include "oracle/ports.h"
+
 #include <stdlib.h>
 
 /* A link as the faces alone shape it. */
@@ -115,6 +117,7 @@ static bool trace_link(const oracle_flow *flow, oracle_level *level, int32_t cel
         cut.arm[a] = hit.image ? cut.at[a] - hit.image->shape.center[a] : 0;
     }
     *link = (oracle_link){ORACLE_NONE, level->cut_count, leg ? end_direction : (uint8_t)direction};
+    cut.surface = oracle_surface_at(flow, level, &cut, link->direction);
     return append_cut(level, &cut);
 }
 

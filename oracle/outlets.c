@@ -1,6 +1,7 @@
 #include "oracle/outlets.h"
 
 #include "oracle/links.h"
+#include "oracle/ports.h"
 #include "oracle/rules.h"
 
 #include <math.h>
@@ -13,6 +14,8 @@ typedef struct {
     int32_t donor;
     double outward[3];
     bool far;
+    bool absorbs;
+    double length; /* that sound crosses while the memory lasts, in level-0 cells */
     oracle_condition given;
 } opening;
 
@@ -44,12 +47,29 @@ static opening face_opening(const oracle_flow *flow, const oracle_level *level, 
                   .direction = direction,
                   .donor = beside == ORACLE_NONE ? cell : beside,
                   .far = flow->description.faces[cut->surface].type == PF_FACE_FAR_FIELD};
+    at.absorbs = flow->description.faces[cut->surface].absorbs;
+    at.length = (double)flow->description.cells[axis] * (at.far ? 1 : 4);
     at.outward[axis] = flow->lattice.velocity[direction][axis];
     double on_face[3];
     oracle_center(flow, level, at.donor, on_face);
     on_face[axis] = cut->at[axis];
     at.given = oracle_condition_at(flow, level, cut->surface, on_face);
     return at;
+}
+
+static opening port_opening(const oracle_flow *flow, const oracle_level *level, int32_t cell,
+                            int direction, const oracle_cut *cut)
+{
+    const oracle_port *port = oracle_port_of(flow, cut->surface);
+    return (opening){.flow = flow,
+                     .level = level,
+                     .direction = direction,
+                     .donor = oracle_port_donor(flow, level, port, cell, direction),
+                     .outward = {-port->normal[0], -port->normal[1], -port->normal[2]},
+                     .absorbs = port->absorbs,
+                     .length =
+                         4 * flow->fluid_volume / flow->port_areas[port - flow->description.ports],
+                     .given = oracle_condition_at(flow, level, cut->surface, cut->at)};
 }
 
 static bool is_closed(const opening *at, int direction)
@@ -108,16 +128,16 @@ double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t 
 {
     const oracle_lattice *lattice = &flow->lattice;
     oracle_cut *cut = &level->cuts[level->links[oracle_slot(flow, cell, direction)].cut];
-    const opening at = face_opening(flow, level, cell, direction, cut);
-    const double length = (double)flow->description.cells[cut->surface / 2] * (at.far ? 1 : 4);
+    const bool is_face = cut->surface < ORACLE_FACES;
+    const opening at = (is_face ? face_opening : port_opening)(flow, level, cell, direction, cut);
     const double speed = velocity_along(&at, at.donor, at.outward) - stream_outward(&at);
     if (level->steps == 0)
         cut->memory = at.far ? 0 : speed;
-    cut->memory += (speed - cut->memory) * level->scale / (sqrt(3) * length);
+    cut->memory += (speed - cut->memory) * level->scale / (sqrt(3) * at.length);
 
     double density = 1 + 3 * at.given.pressure;
-    if (flow->description.faces[cut->surface].absorbs) {
-        cut->memory += drift(&at);
+    if (at.absorbs) {
+        cut->memory += is_face ? drift(&at) : 0;
         density += sqrt(3) * (speed - cut->memory);
     }
     const double *donor = oracle_populations(flow, level, at.donor);

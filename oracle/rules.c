@@ -1,6 +1,7 @@
 #include "oracle/rules.h"
 
 #include "oracle/links.h"
+#include "oracle/ports.h"
 
 #include <math.h>
 
@@ -23,6 +24,11 @@ static oracle_condition wall_motion(const oracle_flow *flow, const oracle_level 
 {
     if (cut->surface < ORACLE_FACES)
         return oracle_condition_at(flow, level, cut->surface, cut->at);
+    if (oracle_port_of(flow, cut->surface)) {
+        oracle_condition port = oracle_condition_at(flow, level, cut->surface, cut->at);
+        oracle_port_velocity(flow, cut, port.inflow, port.velocity);
+        return port;
+    }
     const oracle_body *body = &flow->description.bodies[cut->surface - ORACLE_FACES];
     double at[3];
     for (int a = 0; a < 3; a++)
@@ -34,6 +40,9 @@ static oracle_condition wall_motion(const oracle_flow *flow, const oracle_level 
 
 bool oracle_is_outlet(const oracle_flow *flow, const oracle_cut *cut)
 {
+    const oracle_port *port = oracle_port_of(flow, cut->surface);
+    if (port)
+        return port->by_pressure;
     return cut->surface < ORACLE_FACES &&
            oracle_holds_pressure(&flow->description.faces[cut->surface]);
 }
@@ -72,7 +81,7 @@ double oracle_wall_rule(oracle_flow *flow, const oracle_level *level, int32_t ce
     const double out = own[direction];
     const double gain = oracle_wall_gain(flow, level, &links[direction]);
     double arriving = out + gain;
-    if (cut->surface < ORACLE_FACES)
+    if (cut->surface < ORACLE_FACES || oracle_port_of(flow, cut->surface))
         return arriving;
 
     const double q = cut->fraction;

@@ -104,6 +104,37 @@ const verify_case verify_cases[] = {
      "  - {shape: box, min: [1.68, -0.22, 0], max: [1.72, 0.41, 0.73]}\n"
      "initial: {velocity: [1, 0.2*z, 0.1*x], pressure: 0.2*y}\n"
      "numerics: {equilibrium: compressible}\n"},
+    {"open-2d", false,
+     "units: lattice\n"
+     "domain: {size: [26, 19]}\n"
+     "fluid: {viscosity: 0.02}\n"
+     "faces:\n"
+     "  x_min: {type: far_field, velocity: [0.04+0.001*t, 0.01], pressure: 0.0001*y}\n"
+     "  x_max: {type: far_field, velocity: [0.04, 0.01]}\n"
+     "  y_max: {type: far_field, velocity: [0.04, 0.002*x-0.02]}\n"
+     "ports:\n"
+     "  - {type: inlet, center: [8.3, 0], normal: [0, 1], radius: 4, flow_rate: 0.1+0.01*t,\n"
+     "     profile: developed}\n"
+     "  - {type: outlet, center: [19, 0], normal: [0, -1], size: [5.2], flow_rate: 0.08}\n"
+     "refine: [{level: 1, min: [8, 0], max: [14, 5]}, {level: 1, min: [22, 8], max: [26, 19]}]\n"
+     "initial: {velocity: [0.04*cos(y/3), 0.03*sin(x/2)]}\n"},
+    {"ports-3d", false,
+     "domain: {size: [1.7, 1.5, 1.3], cell: 0.1}\n"
+     "fluid: {viscosity: 0.06}\n"
+     "reference: {speed: 1, length: 0.5}\n"
+     "bodies:\n"
+     "  - {shape: cylinder, from: [0.32, 0.51, 0.53], to: [1.32, 1.01, 0.73], radius: 0.37,\n"
+     "     invert: true}\n"
+     "  - {shape: box, min: [0.61, 0.47, -1], max: [1.13, 0.88, 0.6], invert: true}\n"
+     "ports:\n"
+     "  - {type: inlet, center: [0.32, 0.51, 0.53], normal: [10, 5, 2], radius: 0.37,\n"
+     "     flow_rate: 0.2+3*t}\n"
+     "  - {type: outlet, center: [1.32, 1.01, 0.73], normal: [10, 5, 2], radius: 0.33,\n"
+     "     pressure: 0.3*z+t}\n"
+     "  - {type: inlet, center: [0.87, 0.675, 0], normal: [0, 0, 1], size: [0.46, 0.33],\n"
+     "     across: [5, 1, 0], flow_rate: 0.05, profile: developed}\n"
+     "refine: [{level: 1, min: [0, 0.5, 0.3], max: [0.5, 1, 0.8]}]\n"
+     "initial: {velocity: [0.5, 0.2*z, 0.1*x]}\n"},
     {"pipe-3d", false,
      "units: lattice\n"
      "domain: {size: [9, 16, 15]}\n"

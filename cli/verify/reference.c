@@ -2,9 +2,12 @@
 
 #include "runtime/base/memory.h"
 
+#include <patchflow/ports.h>
+
 #include <math.h>
 
 _Static_assert((int)PF_MAX_LEVELS <= (int)ORACLE_MAX_LEVELS, "the oracle holds every level");
+_Static_assert((int)PF_MAX_PORTS <= (int)ORACLE_MAX_PORTS, "the oracle holds every port");
 
 enum { MOST_STEPS = 10, LEAST_STEPS = 2 };
 
@@ -95,7 +98,7 @@ int reference_steps(const reference *side)
     return (int)fmin(most_updates / workload_of(side).updates, MOST_STEPS);
 }
 
-static oracle_condition evaluate(const pf_spec *spec, const pf_expression velocity[3],
+static oracle_condition evaluate(const pf_spec *spec, const pf_expression *velocity,
                                  const pf_expression *pressure, const double at[3], double step)
 {
     const double speed = spec->cell / spec->time_step;
@@ -104,7 +107,7 @@ static oracle_condition evaluate(const pf_spec *spec, const pf_expression veloci
     for (int a = 0; a < spec->dimensions; a++)
         place[a] = spec->origin[a] + at[a] * spec->cell;
     oracle_condition found = {0};
-    for (int a = 0; a < spec->dimensions; a++)
+    for (int a = 0; velocity != NULL && a < spec->dimensions; a++)
         found.velocity[a] = pf_expression_value(&velocity[a], place, time) / speed;
     if (pressure != NULL)
         found.pressure =
@@ -117,9 +120,21 @@ oracle_condition reference_initial_flow(const reference *side, const double at[3
     return evaluate(side->spec, side->spec->initial_velocity, &side->spec->initial_pressure, at, 0);
 }
 
+static oracle_condition port_condition(const pf_spec *spec, const pf_port_spec *port,
+                                       const double at[3], double step)
+{
+    oracle_condition found = evaluate(spec, NULL, &port->flow.pressure, at, step);
+    found.inflow = pf_expression_value(&port->flow_rate, port->center, step * spec->time_step) *
+                   (port->flow.feeds ? 1 : -1) * spec->time_step /
+                   pow(spec->cell, spec->dimensions);
+    return found;
+}
+
 static oracle_condition condition(const void *context, int surface, const double at[3], double time)
 {
     const pf_spec *spec = ((const reference *)context)->spec;
+    if (pf_surface_port(spec, surface) != NULL)
+        return port_condition(spec, pf_surface_port(spec, surface), at, time);
     if (surface >= ORACLE_FACES)
         return evaluate(spec, spec->bodies[surface - ORACLE_FACES].velocity, NULL, at, time);
     return evaluate(spec, spec->faces[surface].velocity, &spec->faces[surface].pressure, at, time);
@@ -154,6 +169,24 @@ oracle_body reference_body(const pf_spec *spec, const pf_body_spec *body)
     return translated;
 }
 
+/* The plan says on which side the fluid is. */
+static oracle_port translate_port(const reference *side, int index)
+{
+    const pf_spec *spec = side->spec;
+    const pf_port_spec *port = &spec->ports[index];
+    oracle_port translated = {.radius = port->radius / spec->cell,
+                              .size = {port->size[0] / spec->cell, port->size[1] / spec->cell},
+                              .by_pressure = !port->flow.has_velocity,
+                              .absorbs = port->flow.absorbs,
+                              .developed = port->developed};
+    for (int a = 0; a < 3; a++) {
+        translated.center[a] = (port->center[a] - spec->origin[a]) / spec->cell;
+        translated.normal[a] = pf_plan_port(side->plan, index)->normal[a];
+        translated.across[a] = port->across[a];
+    }
+    return translated;
+}
+
 static oracle_case translate_case(const reference *side)
 {
     const pf_spec *spec = side->spec;
@@ -168,6 +201,8 @@ static oracle_case translate_case(const reference *side)
                               .incompressible = spec->incompressible,
                               .bodies = side->bodies,
                               .body_count = spec->body_count,
+                              .ports = side->ports,
+                              .port_count = spec->port_count,
                               .context = side,
                               .condition = condition,
                               .covers = covers};
@@ -199,6 +234,8 @@ pf_status reference_build(reference *side, const pf_case *description)
     PF_TRY(PF_NEW(side->bodies, spec->body_count));
     for (int body = 0; body < spec->body_count; body++)
         side->bodies[body] = reference_body(spec, &spec->bodies[body]);
+    for (int port = 0; port < spec->port_count; port++)
+        side->ports[port] = translate_port(side, port);
     const oracle_case translated = translate_case(side);
     side->flow = oracle_flow_create(&translated);
     if (side->flow == NULL)

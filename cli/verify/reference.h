@@ -11,6 +11,7 @@ typedef struct {
     pf_plan *plan;
     uint8_t *kinds[PF_MAX_LEVELS]; /* the plan's, over each level's bounds */
     oracle_body *bodies;
+    oracle_port ports[PF_MAX_PORTS];
     oracle_flow *flow;
 } reference;
 

@@ -35,6 +35,8 @@ static const struct {
                 {"faces.*.type", "wall"},
                 {"faces.*.pressure", "0"},
                 {"faces.*.absorb", "true"},
+                {"ports.*.profile", "plug"},
+                {"ports.*.pressure", "0"},
                 {"bodies.*.invert", "false"},
                 {"bodies.*.scale", "1"},
                 {"bodies.*.angle", "0"},

@@ -41,9 +41,20 @@ static double to_density(const pf_spec *spec, double pressure)
     return 3 * fabs(pressure) * slowness * slowness / spec->density;
 }
 
-static const pf_node *face_node(const pf_node *root, int face)
+static const pf_node *surface_node(const pf_spec *spec, const pf_node *root, int surface)
 {
-    return pf_node_find(pf_node_find(root, "faces"), pf_face_name((pf_face)face));
+    if (surface < PF_FACE_COUNT)
+        return pf_node_find(pf_node_find(root, "faces"), pf_face_name((pf_face)surface));
+    return pf_node_find(root, "ports")->children.items[surface - pf_port_surface(spec, 0)];
+}
+
+static double pressure_of(const pf_spec *spec, int surface)
+{
+    const pf_port_spec *port = pf_surface_port(spec, surface);
+    if (!port)
+        return median_of(spec, &spec->faces[surface].pressure, surface);
+    const double value = pf_expression_value(&port->flow.pressure, port->center, 0);
+    return pf_is_finite(value) ? value : 0;
 }
 
 static pf_status review_head(pf_spec *spec, const pf_node *root)
@@ -63,57 +74,75 @@ static pf_status review_head(pf_spec *spec, const pf_node *root)
 }
 
 /* `first` is the first outlet, and `start` the initial pressure. */
-static pf_status review_outlet(pf_spec *spec, const pf_node *root, int face, int first,
+static pf_status review_outlet(pf_spec *spec, const pf_node *root, int surface, int first,
                                double start)
 {
-    const pf_face_spec *outlet = &spec->faces[face];
-    const double pressure = median_of(spec, &outlet->pressure, face);
+    const pf_face_spec *outlet = pf_surface_flow(spec, surface);
+    const pf_node *node = surface_node(spec, root, surface);
+    const double pressure = pressure_of(spec, surface);
     if (to_density(spec, pressure - start) > LARGEST_CONTRAST)
         PF_TRY(
-            pf_spec_warn(spec, face_node(root, face),
+            pf_spec_warn(spec, node,
                          "its pressure is %.6g away from the fluid's at the start, which is more "
                          "than the lattice can carry at this time step; bring it nearer to "
                          "initial.pressure and the other outlets', or shorten the time step %.0f "
                          "times",
                          fabs(pressure - start),
                          ceil(sqrt(to_density(spec, pressure - start) / LARGEST_CONTRAST))));
-    if (pressure != median_of(spec, &spec->faces[first].pressure, first) &&
-        (outlet->absorbs || spec->faces[first].absorbs))
-        PF_TRY(pf_spec_warn(spec, face_node(root, face),
+    if (pressure != pressure_of(spec, first) &&
+        (outlet->absorbs || pf_surface_flow(spec, first)->absorbs))
+        PF_TRY(pf_spec_warn(spec, node,
                             "its pressure differs from %s's, and a flow between absorbing outlets "
                             "takes several times longer to settle; give both `absorb: false`",
-                            pf_face_name((pf_face)first)));
-    for (int a = 0; a < spec->dimensions; a++)
-        if (a != face / 2 && spec->acceleration[a] != 0 &&
+                            pf_surface_name(spec, first)));
+    for (int a = 0; surface < PF_FACE_COUNT && a < spec->dimensions; a++)
+        if (a != surface / 2 && spec->acceleration[a] != 0 &&
             pf_expression_is_constant(&outlet->pressure) &&
             spec->faces[2 * a].type != PF_FACE_PERIODIC)
             return pf_spec_warn(
-                spec, face_node(root, face),
+                spec, node,
                 "its pressure is uniform while fluid.acceleration acts along it, so "
                 "the fluid pours out; add %.6g*%c to it and to initial.pressure",
                 spec->density * spec->acceleration[a], "xyz"[a]);
     return PF_OK;
 }
 
+/* The first outlet that holds a pressure, else the first such inlet, or −1. */
+static int first_outlet(const pf_spec *spec)
+{
+    int first = -1;
+    for (int surface = pf_surface_count(spec) - 1; surface >= 0; surface--) {
+        const pf_face_spec *flow = pf_surface_flow(spec, surface);
+        if (pf_holds_pressure(flow) &&
+            (first < 0 || flow->drains || !pf_surface_flow(spec, first)->drains))
+            first = surface;
+    }
+    return first;
+}
+
+static pf_status subtract_ambient(const pf_spec *spec, pf_face_spec *flow)
+{
+    return pf_holds_pressure(flow) ? pf_expression_subtract(&flow->pressure, spec->ambient_pressure)
+                                   : PF_OK;
+}
+
 pf_status pf_settle_pressures(pf_spec *spec, const pf_node *root)
 {
-    int first = 0;
-    while (first < PF_FACE_COUNT && !pf_holds_pressure(&spec->faces[first]))
-        first++;
+    const int first = first_outlet(spec);
     double start = median_of(spec, &spec->initial_pressure, WHOLE_DOMAIN);
     if (!pf_in_lattice_units(spec))
-        spec->ambient_pressure =
-            first < PF_FACE_COUNT ? median_of(spec, &spec->faces[first].pressure, first) : start;
+        spec->ambient_pressure = first >= 0 ? pressure_of(spec, first) : start;
     if (pf_node_find(pf_node_find(root, "initial"), "pressure"))
         PF_TRY(pf_expression_subtract(&spec->initial_pressure, spec->ambient_pressure));
     else
         start = spec->ambient_pressure;
 
-    for (int face = first; face < PF_FACE_COUNT; face++)
-        if (pf_holds_pressure(&spec->faces[face]))
-            PF_TRY(review_outlet(spec, root, face, first, start));
-    for (int face = first; face < PF_FACE_COUNT; face++)
-        if (pf_holds_pressure(&spec->faces[face]))
-            PF_TRY(pf_expression_subtract(&spec->faces[face].pressure, spec->ambient_pressure));
+    for (int surface = 0; surface < pf_surface_count(spec); surface++)
+        if (pf_holds_pressure(pf_surface_flow(spec, surface)))
+            PF_TRY(review_outlet(spec, root, surface, first, start));
+    for (int face = 0; face < PF_FACE_COUNT; face++)
+        PF_TRY(subtract_ambient(spec, &spec->faces[face]));
+    for (int port = 0; port < spec->port_count; port++)
+        PF_TRY(subtract_ambient(spec, &spec->ports[port].flow));
     return review_head(spec, root);
 }

@@ -8,12 +8,12 @@
 typedef pf_status pf_section_reader(pf_spec *spec, const pf_node *root, const pf_node *section);
 
 pf_section_reader pf_read_units, pf_read_domain, pf_read_fluid, pf_read_reference, pf_read_time,
-    pf_read_faces, pf_read_bodies, pf_read_probes, pf_read_refine, pf_read_initial, pf_read_species,
-    pf_read_numerics, pf_read_output, pf_read_checkpoint;
+    pf_read_faces, pf_read_bodies, pf_read_probes, pf_read_ports, pf_read_refine, pf_read_initial,
+    pf_read_species, pf_read_numerics, pf_read_output, pf_read_checkpoint;
 
 extern const pf_key pf_domain_keys[], pf_fluid_keys[], pf_reference_keys[], pf_time_keys[],
     pf_faces_keys[], pf_initial_keys[], pf_numerics_keys[], pf_output_keys[], pf_checkpoint_keys[];
-extern const pf_key pf_body_item, pf_probe_item, pf_patch_item, pf_species_item;
+extern const pf_key pf_body_item, pf_probe_item, pf_port_item, pf_patch_item, pf_species_item;
 
 /* The keys of `output` that choose fields and frames. Its intervals have been read. */
 extern const pf_key pf_field_item, pf_frame_item, pf_box_keys[], pf_slice_keys[];
@@ -92,9 +92,6 @@ pf_status pf_read_vector(const pf_spec *spec, const pf_node *map, const char *na
                          double vector[3]);
 pf_status pf_read_velocity(const pf_spec *spec, const pf_node *map, pf_expression velocity[3]);
 pf_status pf_read_pressure(const pf_spec *spec, const pf_node *map, pf_expression *pressure);
-
-/* For the sections that are read after the faces. */
-bool pf_has_outlet(const pf_spec *spec);
 
 /* Refuses a list that has not an item for each axis. */
 pf_status pf_check_axes(const pf_spec *spec, const pf_node *list);

@@ -17,6 +17,9 @@ static const pf_key sections[] = {
      .most = PF_MAX_BODIES, .read = pf_read_bodies},
     {"probes", PF_VALUE_LIST, &pf_probe_item, "[{name: wake, at: [1, 0.5]}]", .most = PF_MAX_PROBES,
      .read = pf_read_probes},
+    {"ports", PF_VALUE_LIST, &pf_port_item,
+     "[{type: outlet, center: [2, 0.5], normal: [1, 0], radius: 0.1}]", .most = PF_MAX_PORTS,
+     .read = pf_read_ports},
     {"refine", PF_VALUE_LIST, &pf_patch_item, "[{level: 1, min: [0, 0], max: [1, 1]}]",
      .most = PF_MAX_PATCHES, .read = pf_read_refine},
     {"initial", PF_VALUE_MAP, pf_initial_keys, "{velocity: [1, 0]}", .read = pf_read_initial},
@@ -27,7 +30,6 @@ static const pf_key sections[] = {
     {"light", PF_VALUE_MAP, pf_light_keys, "{sources: [{type: point, at: [1, 1], power: 5}]}",
      .read = pf_read_light},
     {"checkpoint", PF_VALUE_MAP, pf_checkpoint_keys, "{every: 2}", .read = pf_read_checkpoint},
-    {"ports", .type = PF_VALUE_UNSUPPORTED},
 
     {"sweep", .type = PF_VALUE_UNSUPPORTED},
     {0}};
@@ -85,15 +87,30 @@ static void release_species(pf_species_spec *species)
     pf_free(species->place);
 }
 
+static void release_face(pf_face_spec *face)
+{
+    release_velocity(face->velocity);
+    pf_expression_release(&face->pressure);
+    pf_free(face->place);
+}
+
+static void release_ports(pf_spec *spec)
+{
+    for (int i = 0; i < spec->port_count; i++) {
+        release_face(&spec->ports[i].flow);
+        pf_expression_release(&spec->ports[i].flow_rate);
+        pf_free(spec->ports[i].name);
+    }
+    pf_free(spec->ports);
+}
+
 void pf_spec_destroy(pf_spec *spec)
 {
     if (!spec)
         return;
-    for (int i = 0; i < PF_FACE_COUNT; i++) {
-        release_velocity(spec->faces[i].velocity);
-        pf_expression_release(&spec->faces[i].pressure);
-        pf_free(spec->faces[i].place);
-    }
+    for (int i = 0; i < PF_FACE_COUNT; i++)
+        release_face(&spec->faces[i]);
+    release_ports(spec);
     for (int i = 0; i < spec->body_count; i++) {
         release_velocity(spec->bodies[i].velocity);
         pf_geometry_release(spec->bodies[i].geometry);

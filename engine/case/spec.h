@@ -18,6 +18,7 @@ enum {
     PF_MAX_BODIES = 4096,
     PF_MAX_PATCHES = 4096,
     PF_MAX_PROBES = 4096,
+    PF_MAX_PORTS = 64,
     PF_MAX_CHOSEN_FIELDS = 256,
     PF_MAX_FRAMES = 64,
     PF_MAX_BLOCK_SIDE = 256,
@@ -101,7 +102,19 @@ typedef struct {
 } pf_probe_spec;
 
 typedef struct {
-    int surface; /* a face, or PF_FACE_COUNT plus a body's index */
+    char *name;
+    pf_face_spec flow; /* of type inlet where the flow rate is given, and else of type outlet */
+    pf_expression flow_rate;
+    bool developed;
+    double center[3];
+    double normal[3]; /* these two have length 1; the planner settles the normal's sign */
+    double across[3];
+    double radius; /* 0 for a rectangle */
+    double size[2];
+} pf_port_spec;
+
+typedef struct {
+    int surface;
     pf_expression value;
 } pf_feed_spec;
 
@@ -182,6 +195,8 @@ typedef struct pf_spec {
     pf_face_spec faces[PF_FACE_COUNT];
     pf_body_spec *bodies;
     int body_count;
+    pf_port_spec *ports;
+    int port_count;
     pf_patch_spec *patches;
     int patch_count;
     pf_probe_spec *probes;
@@ -235,6 +250,30 @@ double pf_reynolds_over(const pf_spec *spec, double length);
 const char *pf_spec_lattice(const pf_spec *spec);
 const char *pf_spec_collision(const pf_spec *spec);
 const char *pf_spec_subgrid(const pf_spec *spec);
+
+/* Surfaces are numbered: the faces, the bodies, then the ports. */
+static inline int pf_port_surface(const pf_spec *spec, int port)
+{
+    return PF_FACE_COUNT + spec->body_count + port;
+}
+
+static inline int pf_surface_count(const pf_spec *spec)
+{
+    return pf_port_surface(spec, spec->port_count);
+}
+
+const char *pf_surface_name(const pf_spec *spec, int surface);
+
+/* NULL for a surface that is no port. */
+const pf_port_spec *pf_surface_port(const pf_spec *spec, int surface);
+
+/* What a face or a port does to the flow. A body reads as a wall. */
+const pf_face_spec *pf_surface_flow(const pf_spec *spec, int surface);
+
+/* Whether the case gives it a velocity or a flow rate. */
+bool pf_surface_moves(const pf_spec *spec, int surface);
+
+bool pf_has_outlet(const pf_spec *spec);
 
 bool pf_expression_is_constant(const pf_expression *expression);
 bool pf_expression_is_zero(const pf_expression *expression);

@@ -134,6 +134,7 @@ pf_status pf_plan_lay_out_domain(pf_plan *plan)
     const double rows = (double)spec->cells[1] * (double)spec->cells[2];
     PF_TRY(pf_check_rows(rows, spec->domain_place));
 
+    domain->first_port = pf_port_surface(spec, 0);
     domain->lattice = pf_lattice_with(spec->directions);
     bool periodic[3];
     for (int face = 0; face < PF_FACE_COUNT; face++) {

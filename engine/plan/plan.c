@@ -135,7 +135,10 @@ static pf_status build(pf_plan *plan, const pf_case *description)
     for (int k = 0; k < plan->spec->warning_count; k++)
         PF_TRY(pf_remark(&plan->warnings, "%s", plan->spec->warnings[k]));
     PF_TRY(pf_plan_lay_out_domain(plan));
+    PF_TRY(pf_plan_lay_out_ports(plan));
     PF_TRY(build_tables(plan));
+    PF_TRY(pf_plan_measure_ports(plan));
+    PF_TRY(pf_plan_review_paths(plan));
     PF_TRY(pf_plan_list_species(plan));
     PF_TRY(pf_plan_fill_records(plan));
     PF_TRY(pf_plan_list_quantities(plan));
@@ -208,6 +211,8 @@ void pf_plan_destroy(pf_plan *plan)
         pf_level_tables_free(&plan->levels[l].tables);
         pf_free(plan->levels[l].probe_points.items);
     }
+    pf_free(plan->ports);
+    pf_free(plan->domain.ports.items);
     pf_solids_free(&plan->domain.solids);
     pf_nest_free(&plan->domain.nest);
     pf_free(plan->case_text);

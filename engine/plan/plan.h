@@ -11,6 +11,8 @@
 #include "engine/species/plan.h"
 #include "kernels_src/table.h"
 
+#include <patchflow/ports.h>
+
 #include <stdatomic.h>
 
 typedef struct {
@@ -23,6 +25,11 @@ typedef struct {
     pf_array arrays[PF_LEVEL_ARRAY_COUNT];
 } pf_level_plan;
 
+typedef struct {
+    pf_port_info info;
+    double flux_area; /* its flow rate over its peak speed, on the grid's links */
+} pf_planned_port;
+
 typedef PF_LIST(char *) pf_remarks;
 
 struct pf_plan {
@@ -33,7 +40,7 @@ struct pf_plan {
     pf_domain domain;
     pf_level_plan levels[PF_MAX_LEVELS];
 
-    pf_surface *surfaces; /* the faces, the bodies, and last the initial flow */
+    pf_surface *surfaces; /* the faces, the bodies, the ports, and last the initial flow */
     int surface_count;
     PF_LIST(pf_instruction) code;
     pf_channel *channels;
@@ -47,6 +54,8 @@ struct pf_plan {
     pf_field_table fields;
     pf_frame_info *frames;
 
+    pf_planned_port *ports;
+
     pf_remarks warnings;
     pf_remarks notes;
 };
@@ -59,7 +68,10 @@ pf_plan *pf_plan_retain(const pf_plan *plan);
 
 pf_status pf_plan_build_meshes(pf_plan *plan);
 pf_status pf_plan_lay_out_domain(pf_plan *plan);
+pf_status pf_plan_lay_out_ports(pf_plan *plan);
 pf_status pf_plan_check_size(const pf_plan *plan);
+pf_status pf_plan_measure_ports(pf_plan *plan);
+pf_status pf_plan_review_paths(const pf_plan *plan);
 pf_status pf_plan_place_probes(pf_plan *plan);
 pf_status pf_plan_fill_records(pf_plan *plan);
 pf_status pf_plan_list_fields(pf_plan *plan);

@@ -30,6 +30,9 @@ const pf_expression *pf_surface_expression(const pf_spec *spec, int surface, int
 {
     const int body = surface - PF_FIRST_BODY;
     const bool pressure = code == PF_PRESSURE_CODE;
+    const pf_port_spec *port = pf_surface_port(spec, surface);
+    if (port)
+        return pressure ? &port->flow.pressure : &port->flow_rate;
     if (body < 0)
         return pressure ? &spec->faces[surface].pressure : &spec->faces[surface].velocity[code];
     if (body < spec->body_count)
@@ -58,6 +61,45 @@ static pf_outlet face_outlet(const pf_spec *spec, int face)
     return outlet;
 }
 
+/* In level-0 cells. */
+static double fluid_volume(const pf_plan *plan)
+{
+    double volume = 0;
+    for (int l = 0; l < plan->spec->levels; l++)
+        volume +=
+            ldexp((double)plan->levels[l].tables.routes.live_cells, -l * plan->spec->dimensions);
+    return volume;
+}
+
+/* Its memory is that of a duct which has its area and holds all the fluid. */
+static pf_outlet port_outlet(const pf_plan *plan, int index)
+{
+    const pf_port_info *port = &plan->ports[index].info;
+    const double length =
+        fluid_volume(plan) * pf_cell_volume(plan, 0) / port->area / plan->spec->cell;
+    pf_outlet outlet = {.rate = 0.25 / (sqrt(3) * length),
+                        .absorbs = plan->spec->ports[index].flow.absorbs};
+    for (int a = 0; a < 3; a++)
+        outlet.outward[a] = (float)-port->normal[a];
+    return outlet;
+}
+
+/* Turns the plan's last code, a flow rate, into one component of the port's peak velocity. */
+static pf_status make_peak_velocity(pf_plan *plan, const pf_planned_port *port, int axis,
+                                    pf_code *code)
+{
+    const double factor =
+        (port->info.is_inlet ? 1 : -1) * port->info.normal[axis] / port->flux_area;
+    pf_instruction *first = &plan->code.items[code->first];
+    if (code->length == 1 && first->operation == PF_OP_NUMBER) {
+        first->number *= factor;
+        return PF_OK;
+    }
+    code->length += 2;
+    PF_TRY(PF_APPEND(&plan->code, (pf_instruction){factor, PF_OP_NUMBER}));
+    return PF_APPEND(&plan->code, (pf_instruction){0, PF_OP_MULTIPLY});
+}
+
 static pf_status fill_surface(pf_plan *plan, int index)
 {
     const pf_spec *spec = plan->spec;
@@ -71,10 +113,16 @@ static pf_status fill_surface(pf_plan *plan, int index)
     surface->velocity_scale = 1;
     if (body < 0)
         surface->outlet = face_outlet(spec, index);
+    const int port = index - pf_port_surface(spec, 0);
+    surface->is_port = pf_surface_port(spec, index) != NULL;
+    if (surface->is_port)
+        surface->outlet = port_outlet(plan, port);
     for (int k = 0; k < PF_CODES_PER_SURFACE; k++) {
         const pf_expression *expression = pf_surface_expression(spec, index, k);
         if (expression)
             PF_TRY(pf_plan_add_code(plan, expression, &surface->codes[k]));
+        if (surface->is_port && k != PF_PRESSURE_CODE)
+            PF_TRY(make_peak_velocity(plan, &plan->ports[port], k, &surface->codes[k]));
     }
     return PF_OK;
 }
@@ -106,14 +154,10 @@ static void fill_channels(pf_plan *plan)
 
 static double closed_volume(const pf_plan *plan)
 {
-    for (int face = 0; face < PF_FACE_COUNT; face++)
-        if (pf_domain_is_outlet(&plan->domain, face))
+    for (int surface = 0; surface < pf_surface_count(plan->spec); surface++)
+        if (pf_domain_is_outlet(&plan->domain, surface))
             return 0;
-    double volume = 0;
-    for (int l = plan->spec->levels - 1; l >= 0; l--)
-        volume = volume / (1 << plan->spec->dimensions) +
-                 (double)plan->levels[l].tables.routes.live_cells;
-    return volume;
+    return fluid_volume(plan);
 }
 
 pf_status pf_plan_fill_records(pf_plan *plan)
@@ -124,7 +168,7 @@ pf_status pf_plan_fill_records(pf_plan *plan)
         plan->levels[l].info.tau = tau_of(spec, l);
     }
 
-    plan->surface_count = PF_FIRST_BODY + spec->body_count + 1;
+    plan->surface_count = pf_surface_count(spec) + 1;
     PF_TRY(PF_NEW(plan->surfaces, plan->surface_count));
     for (int s = 0; s < plan->surface_count; s++)
         PF_TRY(fill_surface(plan, s));

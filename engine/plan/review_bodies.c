@@ -16,7 +16,7 @@ static void find_contacts(const pf_plan *plan, contact *contacts)
         const pf_level_tables *tables = &plan->levels[l].tables;
         for (size_t k = tables->outlet_count; k < tables->links.count - tables->turn_count; k++) {
             const int body = tables->links.items[k].surface - PF_FIRST_BODY;
-            if (body >= 0)
+            if (body >= 0 && body < plan->spec->body_count)
                 contacts[body] =
                     (contact){contacts[body].coarsest < 0 ? l : contacts[body].coarsest, l};
         }

@@ -80,10 +80,9 @@ static void sample_initial_flow(const pf_plan *plan, findings *found)
 
 static const char *name_of(const pf_spec *spec, int surface)
 {
-    if (surface < PF_FIRST_BODY)
-        return surface < 0 ? "reference.speed" : pf_face_name((pf_face)surface);
-    return surface - PF_FIRST_BODY < spec->body_count ? spec->bodies[surface - PF_FIRST_BODY].name
-                                                      : "initial.velocity";
+    if (surface < 0)
+        return "reference.speed";
+    return surface < pf_surface_count(spec) ? pf_surface_name(spec, surface) : "initial.velocity";
 }
 
 static pf_status review_speeds(pf_plan *plan)

@@ -23,18 +23,11 @@ pf_status pf_simulation_set_spin(pf_simulation *simulation, const char *body, co
 
 static pf_status find_moving_surface(const pf_plan *plan, const char *name, int *surface)
 {
-    const pf_spec *spec = plan->spec;
-    int face = 0;
-    while (face < 2 * spec->dimensions && strcmp(name, pf_face_name((pf_face)face)) != 0)
-        face++;
-    int body = -1;
-    if (face == 2 * spec->dimensions)
-        PF_TRY(pf_find_body(plan, name, &body));
-    *surface = body < 0 ? face : PF_FIRST_BODY + body;
-    if (body < 0 ? spec->faces[face].has_velocity : spec->bodies[body].has_velocity)
+    PF_TRY(pf_find_surface(plan, name, surface));
+    if (pf_surface_moves(plan->spec, *surface))
         return PF_OK;
-    return PF_FAIL(PF_ERROR_ARGUMENT, "\"%s\" has no velocity to scale; give it one in the case",
-                   name);
+    return PF_FAIL(PF_ERROR_ARGUMENT, "\"%s\" has no %s to scale; give it one in the case", name,
+                   pf_surface_port(plan->spec, *surface) ? "flow_rate" : "velocity");
 }
 
 pf_status pf_simulation_set_velocity_scale(pf_simulation *simulation, const char *surface,

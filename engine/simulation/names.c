@@ -28,6 +28,27 @@ pf_status pf_find_body(const pf_plan *plan, const char *name, int *index)
     return find(plan, pf_plan_body_name, "body", name, index);
 }
 
+/* The bodies and ports come first, since a message may have no room for all. */
+static int nth_surface(const pf_spec *spec, int index)
+{
+    return (index + PF_FACE_COUNT) % pf_surface_count(spec);
+}
+
+static const char *surface_name(const pf_plan *plan, int index)
+{
+    const pf_spec *spec = plan->spec;
+    return index < spec->body_count + spec->port_count + 2 * spec->dimensions
+               ? pf_surface_name(spec, nth_surface(spec, index))
+               : NULL;
+}
+
+pf_status pf_find_surface(const pf_plan *plan, const char *name, int *index)
+{
+    PF_TRY(find(plan, surface_name, "face, port or body", name, index));
+    *index = nth_surface(plan->spec, *index);
+    return PF_OK;
+}
+
 static const char *source_name(const pf_plan *plan, int index)
 {
     return pf_plan_source(plan, index) ? pf_plan_source(plan, index)->name : NULL;

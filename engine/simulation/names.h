@@ -5,6 +5,7 @@
 #include <patchflow/patchflow.h>
 
 pf_status pf_find_body(const pf_plan *plan, const char *name, int *index);
+pf_status pf_find_surface(const pf_plan *plan, const char *name, int *index);
 pf_status pf_find_probe(const pf_plan *plan, const char *name, int *index);
 pf_status pf_find_source(const pf_plan *plan, const char *name, int *index);
 pf_status pf_find_detector(const pf_plan *plan, const char *name, int *index);

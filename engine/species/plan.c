@@ -35,9 +35,9 @@ pf_status pf_plan_list_species(pf_plan *plan)
 {
     const pf_spec *spec = plan->spec;
     pf_species_plan *all = &plan->species;
-    for (int face = 0; face < PF_FACE_COUNT; face++)
-        if (spec->faces[face].drains)
-            all->outlets[all->outlet_count++] = face;
+    for (int surface = 0; surface < pf_surface_count(spec); surface++)
+        if (pf_surface_flow(spec, surface)->drains)
+            all->outlets[all->outlet_count++] = surface;
     all->components = 1 + spec->species_count;
     for (int i = 0; i < spec->species_count; i++) {
         const pf_species_spec *given = &spec->species[i];
@@ -158,6 +158,9 @@ static void describe_surfaces(const pf_plan *plan, pf_border_surface *surfaces, 
             (pf_border_surface){spec->faces[face].drains ||
                                     !pf_expression_is_zero(&spec->faces[face].velocity[face / 2]),
                                 spec->faces[face].feeds, -1, NULL};
+    for (int k = 0; k < spec->port_count; k++)
+        surfaces[pf_port_surface(spec, k)] =
+            (pf_border_surface){true, spec->ports[k].flow.feeds, -1, NULL};
     for (int k = 0; k < plan->species.outlet_count; k++)
         surfaces[plan->species.outlets[k]].outlet = k;
     for (int b = 0; b < spec->body_count; b++) {
@@ -190,6 +193,37 @@ static pf_status build_borders(pf_plan *plan)
     return status;
 }
 
+/* The area by which a level's openings multiply a port's peak speed. The sum is exact. */
+static double side_area(const pf_plan *plan, int level, int port)
+{
+    const pf_borders *borders = &plan->levels[level].species.borders;
+    const double *normal = plan->ports[port].info.normal;
+    uint64_t sum = 0;
+    for (size_t k = 0; k < borders->openings.count; k++) {
+        const pf_opening *opening = &borders->openings.items[k];
+        for (int a = 0; a < 3 && opening->surface == pf_port_surface(plan->spec, port); a++)
+            sum += pf_fixed_point(-normal[a] * (double)opening->outward[a], 0x1p30);
+    }
+    return 0x1p-30 * (double)sum * pf_cell_volume(plan, level) / plan->levels[level].record.cell;
+}
+
+/* The cells' sides sample a port otherwise than the links do, and must pass the same flow. */
+static void match_flow_rate(pf_plan *plan, int port)
+{
+    double area = 0;
+    for (int l = 0; l < plan->spec->levels; l++)
+        area += side_area(plan, l, port);
+    const double factor = plan->ports[port].flux_area / area;
+    for (int l = 0; l < plan->spec->levels; l++) {
+        const pf_borders *borders = &plan->levels[l].species.borders;
+        for (size_t k = 0; k < borders->openings.count; k++) {
+            pf_opening *opening = &borders->openings.items[k];
+            for (int a = 0; a < 3 && opening->surface == pf_port_surface(plan->spec, port); a++)
+                opening->outward[a] = (float)(factor * (double)opening->outward[a]);
+        }
+    }
+}
+
 pf_status pf_plan_prepare_species(pf_plan *plan)
 {
     plan->info.species = plan->spec->species_count;
@@ -200,7 +234,11 @@ pf_status pf_plan_prepare_species(pf_plan *plan)
     for (int l = 0; l < plan->spec->levels; l++)
         fill_record(plan, l);
     PF_TRY(list_feeds(plan));
-    return build_borders(plan);
+    PF_TRY(build_borders(plan));
+    for (int k = 0; k < plan->spec->port_count; k++)
+        if (!plan->ports[k].info.by_pressure)
+            match_flow_rate(plan, k);
+    return PF_OK;
 }
 
 void pf_plan_free_species(pf_plan *plan)

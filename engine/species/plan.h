@@ -8,7 +8,7 @@
 
 #include <patchflow/species.h>
 
-enum { PF_MAX_OUTLETS = PF_FACE_COUNT };
+enum { PF_MAX_OUTLETS = PF_FACE_COUNT + PF_MAX_PORTS };
 
 typedef struct {
     pf_borders borders;

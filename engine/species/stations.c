@@ -4,8 +4,9 @@
 const char *pf_outlet_name(const pf_plan *plan, int index)
 {
     const pf_species_plan *all = &plan->species;
-    return index >= 0 && index < all->outlet_count ? pf_face_name((pf_face)all->outlets[index])
-                                                   : NULL;
+    return index >= 0 && index < all->outlet_count
+               ? pf_surface_name(plan->spec, all->outlets[index])
+               : NULL;
 }
 
 static pf_status add_station(pf_plan *plan, int station, pf_quantity_info where)

@@ -66,7 +66,7 @@ static pf_status add_description(pf_checkpoint_record *record, const pf_simulati
 
 static pf_status add_controls(pf_checkpoint_record *record, const pf_simulation *simulation)
 {
-    const int surfaces = PF_FIRST_BODY + simulation->plan->info.bodies;
+    const int surfaces = pf_surface_count(simulation->plan->spec);
     double(*controls)[PF_CONTROLS_PER_SURFACE] = NULL;
     PF_TRY(pf_checkpoint_record_add(
         record, "/controls",

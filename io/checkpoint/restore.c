@@ -31,7 +31,7 @@ static pf_status refuse_layout(const pf_checkpoint *checkpoint, const char *what
 
 static const double *controls_of(const pf_checkpoint *checkpoint, const pf_plan *plan)
 {
-    const size_t surfaces = (size_t)PF_FIRST_BODY + (size_t)plan->info.bodies;
+    const size_t surfaces = (size_t)pf_surface_count(plan->spec);
     return pf_checkpoint_dataset(checkpoint, "/controls",
                                  surfaces * PF_CONTROLS_PER_SURFACE * sizeof(double));
 }
@@ -171,7 +171,7 @@ static pf_status load_arrays(pf_simulation *simulation, const void *argument)
 
 static void load_controls(pf_simulation *simulation, const double *controls)
 {
-    for (int s = 0; s < PF_FIRST_BODY + simulation->plan->info.bodies; s++) {
+    for (int s = 0; s < pf_surface_count(simulation->plan->spec); s++) {
         const double *own = controls + (ptrdiff_t)s * PF_CONTROLS_PER_SURFACE;
         memcpy(simulation->surfaces[s].spin, own, sizeof simulation->surfaces[s].spin);
         simulation->surfaces[s].velocity_scale = own[3];

@@ -12,7 +12,9 @@ PF_INLINE float pf_wall_link(const pf_lattice *lattice, const pf_boundary_argume
 {
     const pf_stored *source = arguments->source;
     const pf_stored *delivered = arguments->destination + pf_slot_index(link->to);
-    const float term = pf_wall_term(lattice, link->strike, velocity);
+    const bool is_port = arguments->surfaces[link->surface].is_port;
+    const float term =
+        pf_wall_term(lattice, link->strike, velocity) * (is_port ? link->fraction : 1.0F);
     if (link->rule == PF_RULE_TURNED)
         return pf_load(delivered) + term;
 
@@ -21,7 +23,7 @@ PF_INLINE float pf_wall_link(const pf_lattice *lattice, const pf_boundary_argume
     const float other = pf_load(others + pf_slot_index(link->other));
     const float leaving = pf_load(source + pf_slot_opposite(link->to, arguments->block_cells));
     const float arriving = pf_wall_rule(link->rule, link->fraction, leaving, other, term);
-    if (link->surface >= PF_FIRST_BODY)
+    if (link->surface >= PF_FIRST_BODY && !is_port)
         pf_exchange_momentum(lattice, link, velocity, leaving, arriving, term, exchange);
     if (!link->coalesced)
         return arriving;

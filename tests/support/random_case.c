@@ -106,6 +106,23 @@ static void add_numerics(case_text *out, uint64_t *seed, uint64_t number)
         add(out, "  subgrid: smagorinsky\n  smagorinsky_constant: 0.4\n  sponge: 3\n");
 }
 
+/* Two ports side by side on x_min, if that face cuts links. */
+static void add_ports(case_text *out, uint64_t *seed)
+{
+    if (strstr(out->text, "x_min: periodic") || strstr(out->text, "x_min: slip") || draw(seed, 2))
+        return;
+    const bool solid = out->dimensions == 3;
+    for (int k = 0; k < 2; k++) {
+        add(out, "%s  - {", k == 0 ? "ports:\n" : "");
+        add_vector(out, "center", (double[]){0, draw_between(seed, 2, 3) + 4.5 * k, 4.3});
+        add_vector(out, "normal", (double[]){1, 0, 0});
+        add(out, "%s, %s}\n", solid && draw(seed, 2) ? "size: [3.3, 4.6]" : "radius: 1.93",
+            k == 0
+                ? "name: feed, type: inlet, flow_rate: '0.02 + 0.01*sin(t/4)', profile: developed"
+                : "type: outlet, pressure: '1e-4*cos(y + t/6)'");
+    }
+}
+
 case_text random_case(uint64_t seed, bool closed)
 {
     case_text out = {.dimensions = 2 + (seed % 3 == 0)};
@@ -126,6 +143,9 @@ case_text random_case(uint64_t seed, bool closed)
     add(&out,
         "initial: {velocity: ['0.02*sin(y/2)', '0.02*cos(x/3)'%s], pressure: '1e-3*cos(x*y/9)'}\n",
         solid ? ", '0.01*sin(x/2 + z/3)'" : "");
+    uint64_t port_seed = seed;
+    if (!closed)
+        add_ports(&out, &port_seed);
     add_numerics(&out, &seed, number);
     return out;
 }

@@ -98,9 +98,9 @@ static pf_status warn_of_no_way_out(pf_spec *spec, const pf_node *section)
 
 pf_status pf_read_faces(pf_spec *spec, const pf_node *root, const pf_node *section)
 {
-    (void)root;
     for (int face = 0; face < PF_FACE_COUNT; face++)
         PF_TRY(read_face(spec, section, (pf_face)face));
     PF_TRY(check_partners(spec, section));
-    return warn_of_no_way_out(spec, section);
+    return pf_node_count(pf_node_find(root, "ports")) > 0 ? PF_OK
+                                                          : warn_of_no_way_out(spec, section);
 }

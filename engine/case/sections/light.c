@@ -146,14 +146,6 @@ pf_status pf_read_absorption(const pf_spec *spec, const pf_node *map, double *ab
     return PF_OK;
 }
 
-bool pf_has_outlet(const pf_spec *spec)
-{
-    for (int face = 0; face < PF_FACE_COUNT; face++)
-        if (spec->faces[face].drains)
-            return true;
-    return false;
-}
-
 /* Carrying the dose costs as much as a species, and its main use is at an outlet. */
 static bool wants_dose(const pf_spec *spec)
 {

@@ -5,14 +5,14 @@
 static const pf_key inlet_keys[] = {
     {"NAME", PF_VALUE_EXPRESSION, .example = "1", .takes_any_name = true}, {0}};
 
-static const pf_key species_keys[] = {
-    {"name", PF_VALUE_TEXT, .example = "dye"},
-    {"diffusivity", PF_VALUE_NOT_NEGATIVE, .example = "1.0e-9"},
-    {"initial", PF_VALUE_EXPRESSION, .example = "0"},
-    {"inlets", PF_VALUE_MAP, inlet_keys, "{x_min: 1}", .most = PF_FACE_COUNT + PF_MAX_BODIES},
-    {"absorption", PF_VALUE_NOT_NEGATIVE, .example = "40"},
-    {"photolysis", PF_VALUE_NOT_NEGATIVE, .example = "0.3"},
-    {0}};
+static const pf_key species_keys[] = {{"name", PF_VALUE_TEXT, .example = "dye"},
+                                      {"diffusivity", PF_VALUE_NOT_NEGATIVE, .example = "1.0e-9"},
+                                      {"initial", PF_VALUE_EXPRESSION, .example = "0"},
+                                      {"inlets", PF_VALUE_MAP, inlet_keys, "{x_min: 1}",
+                                       .most = PF_FACE_COUNT + PF_MAX_BODIES + PF_MAX_PORTS},
+                                      {"absorption", PF_VALUE_NOT_NEGATIVE, .example = "40"},
+                                      {"photolysis", PF_VALUE_NOT_NEGATIVE, .example = "0.3"},
+                                      {0}};
 
 const pf_key pf_species_item = {
     .type = PF_VALUE_MAP, .inner = species_keys, .example = "{name: dye, inlets: {x_min: 1}}"};
@@ -31,12 +31,11 @@ static pf_status read_concentration(const pf_spec *spec, const pf_node *node, pf
 static pf_status find_inlet(const pf_spec *spec, const pf_node *entry, int *surface)
 {
     pf_guess guess = {.written = entry->key};
-    for (*surface = 0; *surface < PF_FACE_COUNT + spec->body_count; ++*surface) {
-        const int body = *surface - PF_FACE_COUNT;
-        const char *name = body < 0 ? pf_face_name((pf_face)*surface) : spec->bodies[body].name;
-        const bool blows =
-            body < 0 ? spec->faces[*surface].has_velocity : spec->bodies[body].has_velocity;
-        if ((body < 0 ? strcasecmp : strcmp)(name, entry->key) == 0)
+    for (*surface = 0; *surface < pf_surface_count(spec); ++*surface) {
+        const char *name = pf_surface_name(spec, *surface);
+        const pf_face_spec *flow = pf_surface_flow(spec, *surface);
+        const bool blows = flow->feeds || (!flow->drains && pf_surface_moves(spec, *surface));
+        if ((*surface < PF_FACE_COUNT ? strcasecmp : strcmp)(name, entry->key) == 0)
             return blows ? PF_OK
                          : PF_REFUSE(entry,
                                      "nothing flows in through %s, which has no velocity; name an "
@@ -46,7 +45,8 @@ static pf_status find_inlet(const pf_spec *spec, const pf_node *entry, int *surf
             pf_guess_offer(&guess, name);
     }
     if (guess.all.text[0] == '\0')
-        return PF_REFUSE(entry, "the case has no inlet; make a face one, or remove this entry");
+        return PF_REFUSE(entry,
+                         "the case has no inlet; make a face or a port one, or remove this entry");
     return PF_REFUSE(entry, "the case has no inlet %s; %s", pf_quoted(entry->key).text,
                      pf_guess_advice(&guess).text);
 }
