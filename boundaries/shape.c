@@ -65,14 +65,30 @@ pf_interval pf_shape_intersect(const pf_shape *shape, pf_point from, pf_point to
     return pf_shape_interval(shape, from, pf_minus(to, from));
 }
 
+/* For a point on a facet: whether that only lies within another part, as where two pipes join. */
+static bool is_buried(const pf_shape *shape, pf_point point)
+{
+    for (int k = 0; k < 8; k++) {
+        const pf_point aside = {{k & 1 ? 7 : -7, k & 2 ? 5 : -5,
+                                 shape->mesh->is_flat ? 0
+                                 : k & 4              ? 3
+                                                      : -3}};
+        const pf_outlook ahead = pf_shape_look(shape, pf_moved(point, shape->radius, aside),
+                                               pf_moved(point, -shape->radius, aside), 0);
+        if (ahead.winding == 0 || ahead.sheet <= 1)
+            return false;
+    }
+    return true;
+}
+
 bool pf_shape_holds(const pf_shape *shape, pf_point point)
 {
     if (shape->kind != PF_SHAPE_MESH)
         return pf_shape_distance(shape, point) <= 0;
     const bool inside = pf_mesh_winding(shape->mesh, in_mesh(shape, point), PF_NO_PART) != 0;
-    if (inside == (shape->radius >= 0))
-        return inside;
-    return inside != pf_shape_is_near(shape, point, fabs(shape->radius));
+    if (shape->radius >= 0)
+        return inside || pf_shape_is_near(shape, point, shape->radius);
+    return inside && (!pf_shape_is_near(shape, point, -shape->radius) || is_buried(shape, point));
 }
 
 bool pf_shape_is_near(const pf_shape *shape, pf_point point, double radius)

@@ -155,7 +155,10 @@ static void describe_carry_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
 static void describe_ray_kernel(pf_kernel_entry *entry, pf_kernel_id kernel,
                                 const pf_structure *structure, pf_instruction_set set)
 {
-    describe_plain_kernel(entry, "kernels_src/light/rays.cu", structure);
+    describe_plain_kernel(entry,
+                          structure->has_meshes ? "kernels_src/light/mesh_rays.cu"
+                                                : "kernels_src/light/rays.cu",
+                          structure);
     entry->host = pf_host_light_kernel(kernel, set);
     entry->host_grain = 1;
 }

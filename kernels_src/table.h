@@ -45,6 +45,7 @@ typedef struct {
     bool keeps_velocity; /* for the species stage */
     bool has_subgrid;
     bool has_sponge;
+    bool has_meshes; /* that light can meet */
 } pf_structure;
 
 /* Each includes the ones before it. All give the same bits. */

@@ -19,7 +19,7 @@ static inline bool oracle_holds_pressure(const oracle_face *face)
     return face->type == PF_FACE_OUTLET || face->type == PF_FACE_FAR_FIELD;
 }
 
-typedef enum { ORACLE_BALL, ORACLE_BOX, ORACLE_CYLINDER } oracle_shape;
+typedef enum { ORACLE_BALL, ORACLE_BOX, ORACLE_CYLINDER, ORACLE_FACETS } oracle_shape;
 
 typedef struct {
     oracle_shape shape;
@@ -29,6 +29,12 @@ typedef struct {
     double to[3];
     double radius;
     double spin[3];
+
+    /* Facets close a surface between `from` and `to`, or in 2D a wall that stands across z = 0.
+     * Corners count from the centre, and run counter-clockwise seen from outside. */
+    int64_t facet_count;
+    const void *facet_context;
+    void (*facet)(const void *context, int64_t index, double corners[3][3]);
 } oracle_body;
 
 typedef struct {

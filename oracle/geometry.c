@@ -1,6 +1,8 @@
 /* A leg is split wherever it meets any surface, and each piece is solid if its middle is. */
 #include "oracle/geometry.h"
 
+#include "oracle/facets.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -42,11 +44,13 @@ static double half_length(const oracle_body *cylinder)
  */
 static double outside_by(const oracle_body *shape, int dimensions, const double at[3])
 {
-    if (shape->shape == ORACLE_BOX) {
+    if (shape->shape == ORACLE_BOX || shape->shape == ORACLE_FACETS) {
         double most = -HUGE_VAL;
         for (int a = 0; a < dimensions; a++)
             most = fmax(most, fmax(shape->from[a] - at[a], at[a] - shape->to[a]));
-        return most;
+        return shape->shape == ORACLE_BOX || most > 0.01
+                   ? most
+                   : oracle_outside_facets(shape, dimensions, at);
     }
     double offset[3];
     subtract(at, shape->center, offset);
@@ -78,9 +82,12 @@ static bool shift_shape(oracle_body *shape, const oracle_case *description, cons
 bool oracle_geometry_build(oracle_geometry *geometry, const oracle_case *description)
 {
     const size_t room = (size_t)description->body_count * SHIFTS + 1;
+    size_t breaks = room * BREAKS_PER_IMAGE;
+    for (int body = 0; body < description->body_count; body++)
+        breaks += (size_t)description->bodies[body].facet_count * SHIFTS;
     *geometry = (oracle_geometry){.dimensions = description->dimensions,
                                   .images = calloc(room, sizeof(oracle_image)),
-                                  .breaks = calloc(room * BREAKS_PER_IMAGE, sizeof(double))};
+                                  .breaks = calloc(breaks, sizeof(double))};
     if (!geometry->images || !geometry->breaks)
         return false;
     for (int body = 0; body < description->body_count; body++) {
@@ -139,6 +146,11 @@ static void add_break(double *breaks, int *count, double t)
 static void add_breaks(const oracle_body *shape, const oracle_leg *leg, double *breaks, int *count)
 {
     const double margin = margin_of(shape);
+    if (shape->shape == ORACLE_FACETS) {
+        for (int64_t k = 0; k < shape->facet_count; k++)
+            add_break(breaks, count, oracle_meet_facet(shape, k, leg->start, leg->step));
+        return;
+    }
     if (shape->shape == ORACLE_BOX) {
         for (int a = 0; a < 3; a++) {
             add_break(breaks, count, (shape->from[a] - margin - leg->start[a]) / leg->step[a]);

@@ -2,6 +2,7 @@
 #include "cli/bench/transmission/command.h"
 #include "cli/bench/checkpoint.h"
 #include "cli/bench/measurement.h"
+#include "cli/bench/mesh.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/device.h"
@@ -41,6 +42,7 @@ static int list_cases(void)
         console_print("%-12s %s%s\n", known->name, known->about, uses[known->use]);
     console_print("%-12s %s\n", "checkpoint",
                   "a checkpoint of 256x256x256 cells, beside a plain write");
+    console_print("%-12s %s\n", "mesh", "planning a million triangles on 100 million cells");
     return EXIT_DONE;
 }
 
@@ -175,6 +177,8 @@ int command_bench(int argc, char **argv)
         return command_bench_transmission(argc, argv);
     if (subject_is_named("checkpoint", options, argc, argv))
         return command_bench_checkpoint(argc, argv);
+    if (subject_is_named("mesh", options, argc, argv))
+        return command_bench_mesh(argc, argv);
     int code = EXIT_DONE;
     if (!options_parse("Times standard cases beside a copy on the same device. A case whose result "
                        "is wrong is\nnot timed, and gives exit 1. See also \"patchflow bench "

@@ -112,6 +112,30 @@ json_t *manifest_create(const char *folder, const pf_device *device, const char 
     return document_put(manifest, "earlier", list_earlier_launches(folder));
 }
 
+static bool is_new_file(const pf_plan *plan, int body)
+{
+    const char *path = pf_plan_body_file(plan, body);
+    for (int other = 0; path != NULL && other < body; other++)
+        if (pf_plan_body_file(plan, other) == path)
+            return false;
+    return path != NULL;
+}
+
+json_t *manifest_add_bodies(json_t *manifest, const pf_plan *plan)
+{
+    for (int body = 0; manifest != NULL && body < pf_plan_describe(plan)->bodies; body++) {
+        if (!is_new_file(plan, body))
+            continue;
+        json_t *more = digests_of_inputs(MANIFEST_NAMES(pf_plan_body_file(plan, body)));
+        if (json_array_extend(json_object_get(manifest, "inputs"), more) != 0) {
+            json_decref(manifest);
+            manifest = NULL;
+        }
+        json_decref(more);
+    }
+    return manifest;
+}
+
 int manifest_save(json_t *manifest, const char *folder)
 {
     return document_write(json_incref(manifest), folder, MANIFEST_FILE);

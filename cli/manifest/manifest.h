@@ -34,6 +34,10 @@ int manifest_write(const char *folder, const pf_device *device, const char *cons
  * FOLDER's manifest has under "earlier", and returns NULL if memory runs out. The other two accept
  * that, and borrow the manifest. */
 json_t *manifest_create(const char *folder, const pf_device *device, const char *const *inputs);
+
+/* Adds the files of the plan's bodies to the inputs. Takes the manifest over, as document_put does.
+ */
+json_t *manifest_add_bodies(json_t *manifest, const pf_plan *plan);
 int manifest_save(json_t *manifest, const char *folder);
 int manifest_finish(json_t *manifest, const char *folder, const pf_device *device,
                     const char *const *outputs, int code);

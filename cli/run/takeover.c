@@ -17,6 +17,7 @@ static int start_manifest(run_job *job)
     const char *restart = job->start == FROM_RESTART_FILE ? asked->restart : NULL;
     job->manifest =
         manifest_create(asked->folder, job->device, MANIFEST_NAMES(asked->path, restart));
+    job->manifest = manifest_add_bodies(job->manifest, job->plan);
     if (job->origin != NULL)
         job->manifest = document_put(job->manifest, "restarted_from", json_incref(job->origin));
     if (job->start == FROM_OWN_CHECKPOINT)

@@ -1,5 +1,9 @@
 #include "cli/verify/cases.h"
 
+#include "cli/verify/meshes.h"
+
+#include <string.h>
+
 const verify_case verify_cases[] = {
     {"periodic-2d", false,
      "units: lattice\n"
@@ -232,6 +236,25 @@ const verify_case verify_cases[] = {
      "    - {type: line, from: [6.4, 6.1, 1], to: [6.4, 6.1, 7], power: 100}\n"
      "    - {name: bulb, type: point, at: [5, 7, 20], power: 300}\n"
      "  detectors: [{source: bulb, center: [6, 6, -1], size: [14, 14], pixels: [12, 11]}]\n"},
+    {"outline-2d", false,
+     "units: lattice\n"
+     "domain: {size: [22, 14]}\n"
+     "fluid: {viscosity: 0.03}\n"
+     "faces: {x_min: {type: inlet, velocity: [0.04, 0]}, x_max: outlet, y_min: periodic,\n"
+     "        y_max: periodic}\n"
+     "bodies:\n"
+     "  - {name: hook, shape: polygon, rotate: 20, at: [5.1, 3.3], spin: 0.002,\n"
+     "     points: [[0, 0], [6, 0], [6, 0.2], [2, 0.6], [2, 3], [5, 4], [0, 4.5]]}\n"
+     "  - {shape: polygon, points: [[15, 11.2], [18.3, 13], [14.4, 15.6]], transparent: true,\n"
+     "     absorption: 0.2, transmittance: 0.9}\n"
+     "refine: [{level: 1, around: hook, distance: 1}]\n"
+     "initial: {velocity: [0.04, 0]}\n"
+     "light: {sources: [{type: point, at: [20, 9.3], power: 10}]}\n"},
+    {"mesh-3d", false,
+     "units: lattice\n"
+     "domain: {size: [11, 11, 6], origin: [-0.6, -0.7, -2.9]}\n"
+     "fluid: {viscosity: 0.05, acceleration: [1e-4, 0, 0]}\n"
+     "light: {absorption: 0.1, sources: [{type: point, at: [6.7, 1.2, 0.3], power: 10}]}\n"},
     {"big-periodic-2d", true,
      "units: lattice\n"
      "domain: {size: [1024, 515]}\n"
@@ -277,3 +300,21 @@ const verify_case verify_cases[] = {
      "initial: {velocity: [0.05, 0, 0]}\n"
      "species: [{name: dye, initial: 1 + sin(x*y/50 + z), inlets: {x_min: 1}}]\n"},
     {0}};
+
+/* A bent pipe with open ends, and the fluid inside. */
+static pf_status add_pipe(pf_case *description)
+{
+    pf_coordinates triangles = {0};
+    pf_status status = mesh_add_tube(&triangles, &(mesh_tube){7, 2.7, 0.25, 2, 5});
+    if (status == PF_OK)
+        status = pf_case_add_mesh(description, "pipe", triangles.items, triangles.count / 9);
+    pf_free(triangles.items);
+    PF_TRY(status);
+    return pf_case_set(description, "bodies.0.invert", "true");
+}
+
+pf_status verify_case_create(pf_case **created, const verify_case *own)
+{
+    PF_TRY(pf_case_parse(created, own->text, own->name));
+    return strcmp(own->name, "mesh-3d") == 0 ? add_pipe(*created) : PF_OK;
+}

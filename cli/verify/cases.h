@@ -2,7 +2,7 @@
 #ifndef PF_CLI_VERIFY_CASES_H
 #define PF_CLI_VERIFY_CASES_H
 
-#include <stdbool.h>
+#include <patchflow/patchflow.h>
 
 typedef struct {
     const char *name;
@@ -12,5 +12,9 @@ typedef struct {
 
 /* Ends with {0}. */
 extern const verify_case verify_cases[];
+
+/* Parses the text, and adds the mesh that a text cannot hold. The caller destroys the case in any
+ * event. */
+pf_status verify_case_create(pf_case **created, const verify_case *own);
 
 #endif

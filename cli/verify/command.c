@@ -32,7 +32,7 @@ static int choose_own_cases(selection *chosen, bool big)
             continue;
         EXIT_TRY(exit_code_of(PF_APPEND(&chosen->cases, (gate_case){.name = own->name})));
         gate_case *added = &chosen->cases.items[chosen->cases.count - 1];
-        EXIT_TRY(exit_code_of(pf_case_parse(&added->description, own->text, own->name)));
+        EXIT_TRY(exit_code_of(verify_case_create(&added->description, own)));
     }
     return EXIT_DONE;
 }

@@ -1,5 +1,7 @@
 #include "cli/verify/reference.h"
 
+#include "boundaries/mesh/mesh.h"
+#include "engine/plan/plan.h"
 #include "runtime/base/memory.h"
 
 #include <patchflow/ports.h>
@@ -152,14 +154,55 @@ static bool covers(const void *context, int level, const int64_t cell[3])
     return planned_kind(context, level, cell) == PF_CELL_COVERED;
 }
 
+static void give_facet(const void *context, int64_t index, double corners[3][3])
+{
+    const pf_mesh *mesh = context;
+    const pf_facet *facet = &mesh->facets.items[index];
+    for (int k = 0; k < 3; k++)
+        for (int a = 0; a < 3; a++)
+            corners[k][a] = facet->corners[facet->side > 0 ? k : 2 - k].at[a] - mesh->center.at[a];
+}
+
+/* The oracle takes a mesh as the planner has placed and closed it. */
+static pf_status check_meshes(const reference *side)
+{
+    const pf_spec *spec = side->plan->spec;
+    const double most = most_link_tests / workload_of(side).populations;
+    double facets = 0;
+    for (const pf_body_spec *body = spec->bodies; body != spec->bodies + spec->body_count; body++) {
+        bool has_sheet = false;
+        for (size_t f = 0; body->mesh && f < body->mesh->facets.count; f++, facets++)
+            has_sheet |= body->mesh->facets.items[f].side == 0;
+        if (has_sheet)
+            return PF_FAIL(
+                PF_ERROR_CASE,
+                "%s: the reference cannot check body \"%s\", which has a sheet of no thickness; "
+                "verify the case with a thin box in its place",
+                body->place, body->name);
+        if (facets > most)
+            return PF_FAIL(PF_ERROR_CASE,
+                           "%s: the reference cannot check body \"%s\": it holds each link against "
+                           "each triangle, so this grid "
+                           "allows %.0f, where a point of an outline counts as two; use a coarser "
+                           "shape or a larger domain.cell",
+                           body->place, body->name, most);
+    }
+    return PF_OK;
+}
+
 oracle_body reference_body(const pf_spec *spec, const pf_body_spec *body)
 {
-    static const oracle_shape shapes[] = {[PF_BODY_CIRCLE] = ORACLE_BALL,
-                                          [PF_BODY_SPHERE] = ORACLE_BALL,
-                                          [PF_BODY_BOX] = ORACLE_BOX,
-                                          [PF_BODY_CYLINDER] = ORACLE_CYLINDER};
-    oracle_body translated = {
-        .shape = shapes[body->shape], .invert = body->invert, .radius = body->radius / spec->cell};
+    static const oracle_shape shapes[] = {
+        [PF_BODY_CIRCLE] = ORACLE_BALL,    [PF_BODY_SPHERE] = ORACLE_BALL,
+        [PF_BODY_BOX] = ORACLE_BOX,        [PF_BODY_CYLINDER] = ORACLE_CYLINDER,
+        [PF_BODY_POLYGON] = ORACLE_FACETS, [PF_BODY_AIRFOIL] = ORACLE_FACETS,
+        [PF_BODY_STL] = ORACLE_FACETS};
+    oracle_body translated = {.shape = shapes[body->shape],
+                              .invert = body->invert,
+                              .radius = body->radius / spec->cell,
+                              .facet_count = body->mesh ? (int64_t)body->mesh->facets.count : 0,
+                              .facet_context = body->mesh,
+                              .facet = give_facet};
     for (int a = 0; a < 3; a++) {
         translated.center[a] = (body->center[a] - spec->origin[a]) / spec->cell;
         translated.from[a] = (body->from[a] - spec->origin[a]) / spec->cell;
@@ -231,9 +274,10 @@ pf_status reference_build(reference *side, const pf_case *description)
         PF_TRY(PF_NEW(side->kinds[level], box_cells(bounds)));
         PF_TRY(pf_plan_cell_kinds(side->plan, level, bounds, side->kinds[level]));
     }
+    PF_TRY(check_meshes(side));
     PF_TRY(PF_NEW(side->bodies, spec->body_count));
     for (int body = 0; body < spec->body_count; body++)
-        side->bodies[body] = reference_body(spec, &spec->bodies[body]);
+        side->bodies[body] = reference_body(spec, &side->plan->spec->bodies[body]);
     for (int port = 0; port < spec->port_count; port++)
         side->ports[port] = translate_port(side, port);
     const oracle_case translated = translate_case(side);

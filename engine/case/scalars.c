@@ -26,7 +26,8 @@ static pf_status refuse_number(const pf_key *key, const pf_node *node, const cha
                          text.text);
     if (rest && strchr("+-*/^(", *rest))
         return PF_REFUSE(node,
-                         "%s is not a number, and only velocities and pressures take expressions; "
+                         "%s is not a number, and only velocities, pressures and concentrations "
+                         "take expressions; "
                          "write its value",
                          text.text);
     if (rest && (isalpha((unsigned char)*rest) || *rest == '%'))

@@ -12,16 +12,17 @@ typedef struct {
     double values[MOST_FIELDS];
     bool is_number[MOST_FIELDS];
     int count;
-    int numeric; /* fields that at least start like a number */
+    int numeric; /* fields that may be meant as numbers */
 } row;
 
 typedef struct {
     pf_lines lines;
     pf_coordinates *coordinates;
-    int columns[2];  /* of x and y */
-    int named;       /* the fields of a header that names both, or 0 */
-    row first;       /* that holds a point */
-    pf_lines footer; /* at the first text below a point, if its number is not 0 */
+    int columns[2];    /* of x and y */
+    int named;         /* the fields of a header that names both, or 0 */
+    bool starts_blank; /* that header */
+    row first;         /* that holds a point */
+    pf_lines footer;   /* at the first text below a point, if its number is not 0 */
 } table;
 
 static bool is_among(char letter, const char *letters)
@@ -44,13 +45,27 @@ static bool commas_part_fields(pf_span line)
     return !has_other;
 }
 
+/* Also of the no-break spaces that come with text from a web page. */
+static pf_span trimmed(pf_span field)
+{
+    for (const char *before = NULL; before != field.start && field.start < field.end;) {
+        before = field.start;
+        field.start += *before == ' ' ? 1 : strncmp(before, "\xc2\xa0", 2) == 0 ? 2 : 0;
+    }
+    while (field.end - field.start > 2 && strncmp(field.end - 2, "\xc2\xa0", 2) == 0)
+        field.end -= 2;
+    return field;
+}
+
 static void add_field(row *found, pf_span field)
 {
+    field = trimmed(field);
     if (field.start == field.end || found->count == MOST_FIELDS)
         return;
-    double ignored = 0;
     found->is_number[found->count] = pf_span_number(field, &found->values[found->count]);
-    found->numeric += pf_scan_signed_number(field.start, &ignored) != NULL;
+    const bool has_digit =
+        strcspn(field.start, "0123456789 \t,;\r\n") < (size_t)(field.end - field.start);
+    found->numeric += has_digit || pf_span_is(field, "nan") || pf_span_is(field, "inf");
     found->fields[found->count++] = field;
 }
 
@@ -94,6 +109,8 @@ static void take_title(table *file, const row *title)
         file->columns[0] = x;
         file->columns[1] = y;
         file->named = title->count;
+        file->starts_blank = is_among(*file->lines.line.start, ",;\t") ||
+                             strncmp(file->lines.line.start, "\"\"", 2) == 0;
     }
 }
 
@@ -102,8 +119,9 @@ static pf_status check_columns(const table *file, const row *point)
     const pf_span line = file->lines.line;
     if (point->count != file->first.count)
         return PF_REFUSE_LINE(
-            &file->lines, "%s has %d fields, and the first point %d; write x and y on each line",
-            pf_span_quoted(line).text, point->count, file->first.count);
+            &file->lines, "%s has %d field%s, and the first point %d; write x and y on each line",
+            pf_span_quoted(line).text, point->count, point->count == 1 ? "" : "s",
+            file->first.count);
     const bool is_level =
         point->count == 3 && point->is_number[2] && point->values[2] == file->first.values[2];
     if (!file->named && point->count != 2 && !is_level)
@@ -122,8 +140,13 @@ static pf_status take_point(table *file, const row *point)
                               pf_span_quoted(file->footer.line).text);
     if (file->first.count == 0) {
         file->first = *point;
-        if (file->named != point->count)
-            *file = (table){file->lines, file->coordinates, {0, 1}, .first = *point};
+        /* A table's index may have no name in its header. */
+        const bool has_index =
+            file->named > 0 && point->count == file->named + 1 && file->starts_blank;
+        for (int a = 0; a < 2; a++)
+            file->columns[a] =
+                has_index || file->named == point->count ? file->columns[a] + has_index : a;
+        file->named = has_index || file->named == point->count ? point->count : 0;
     }
     PF_TRY(check_columns(file, point));
     if (file->coordinates->count / 2 == PF_MAX_OUTLINE_POINTS)
@@ -139,13 +162,13 @@ static pf_status take_point(table *file, const row *point)
     return PF_OK;
 }
 
+/* A point with a slip of the pen must not pass for a title such as "2412 modified". */
 static bool is_title(const table *file, const row *line)
 {
     if (line->count == file->named && line->is_number[file->columns[0]])
         return false;
-    double ignored = 0;
-    const bool starts_numeric = pf_scan_signed_number(line->fields[0].start, &ignored) != NULL;
-    return line->numeric < 2 || !starts_numeric;
+    return line->count < 2 || line->numeric < line->count ||
+           (!line->is_number[0] && line->count > 2);
 }
 
 pf_status pf_read_outline(pf_coordinates *coordinates, const char *bytes, size_t size,

@@ -3,10 +3,12 @@
 
 static pf_optics optics_of(const pf_resources *resources, const pf_plan *plan, unsigned carried)
 {
-    pf_optics optics = {.scene = resources->shared[PF_ARRAY_SCENE],
-                        .solids = resources->shared[PF_ARRAY_OPTICAL_SOLIDS],
-                        .absorbers = resources->shared[PF_ARRAY_ABSORBERS],
-                        .directory = resources->shared[PF_ARRAY_DIRECTORY]};
+    pf_optics optics = {
+        .scene = resources->shared[PF_ARRAY_SCENE],
+        .solids = resources->shared[PF_ARRAY_OPTICAL_SOLIDS],
+        .trees = {resources->shared[PF_ARRAY_TREE_NODES], resources->shared[PF_ARRAY_FACETS]},
+        .absorbers = resources->shared[PF_ARRAY_ABSORBERS],
+        .directory = resources->shared[PF_ARRAY_DIRECTORY]};
     for (int l = 0; l < plan->info.levels; l++)
         optics.carried[l] =
             resources->levels[l][PF_ARRAY_CARRIED_0 + pf_carried_buffer(carried, l)];

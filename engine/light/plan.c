@@ -1,6 +1,7 @@
 /* From the case's light to the tables that rays read. */
 #include "engine/plan/plan.h"
 
+#include "boundaries/mesh/mesh.h"
 #include "kernels_src/arguments.h"
 #include "kernels_src/light/budget.h"
 #include "kernels_src/light/readings.h"
@@ -25,6 +26,25 @@ static pf_point vector_of(const double vector[3])
     return (pf_point){{vector[0], vector[1], vector[2]}};
 }
 
+/* The images of a body follow each other, and share its tree. */
+static pf_status add_tree(pf_plan *plan, pf_optical_solid *solid)
+{
+    pf_light_plan *light = &plan->light;
+    const pf_mesh *mesh = solid->shape.mesh;
+    if (light->solids.count == 0 ||
+        light->solids.items[light->solids.count - 1].body != solid->body) {
+        PF_TRY(PF_EXTEND(&light->nodes, &mesh->nodes));
+        PF_TRY(PF_EXTEND(&light->facets, &mesh->facets));
+    }
+    solid->first_node = (int64_t)(light->nodes.count - mesh->nodes.count);
+    solid->first_facet = (int64_t)(light->facets.count - mesh->facets.count);
+    solid->shift = pf_minus(solid->shape.center, mesh->center);
+    solid->shape.mesh = NULL;
+    for (int l = 0; l < plan->spec->levels; l++)
+        plan->levels[l].structure.has_meshes = true;
+    return PF_OK;
+}
+
 static pf_status list_materials(pf_plan *plan)
 {
     const pf_spec *spec = plan->spec;
@@ -32,12 +52,14 @@ static pf_status list_materials(pf_plan *plan)
     for (size_t k = 0; k < plan->domain.solids.list.count; k++) {
         const pf_solid *solid = &plan->domain.solids.list.items[k];
         const pf_body_spec *body = &spec->bodies[solid->body];
-        const pf_optical_solid optical = {
-            .shape = solid->shape,
-            .absorption = body->transparent ? body->absorption * spec->cell : HUGE_VAL,
-            .passage = 0 - pf_log(body->transmittance),
-            .body = solid->body,
-            .invert = solid->invert};
+        pf_optical_solid optical = {.shape = solid->shape,
+                                    .absorption = body->transparent ? body->absorption * spec->cell
+                                                                    : HUGE_VAL,
+                                    .passage = 0 - pf_log(body->transmittance),
+                                    .body = solid->body,
+                                    .invert = solid->invert};
+        if (solid->shape.kind == PF_SHAPE_MESH)
+            PF_TRY(add_tree(plan, &optical));
         PF_TRY(PF_APPEND(&light->solids, optical));
     }
     for (int k = 0; k < spec->species_count; k++)
@@ -250,15 +272,18 @@ size_t pf_light_scratch_bytes(const pf_light_plan *light)
 
 pf_optics pf_host_optics(const pf_light_plan *light)
 {
-    return (pf_optics){.scene = &light->scene, .solids = light->solids.items};
+    return (pf_optics){.scene = &light->scene,
+                       .solids = light->solids.items,
+                       .trees = {light->nodes.items, light->facets.items}};
 }
 
 void pf_light_plan_free(pf_light_plan *light)
 {
-    void *const lists[] = {light->solids.items,  light->absorbers.items, light->directory.items,
-                           light->sources.items, light->emitters.items,  light->screens.items,
-                           light->probes.items,  light->sweeps.items,    light->segments.items,
-                           light->columns.items, light->layers.items};
+    void *const lists[] = {light->solids.items,    light->nodes.items,     light->facets.items,
+                           light->absorbers.items, light->directory.items, light->sources.items,
+                           light->emitters.items,  light->screens.items,   light->probes.items,
+                           light->sweeps.items,    light->segments.items,  light->columns.items,
+                           light->layers.items};
     for (size_t k = 0; k < PF_COUNT_OF(lists); k++)
         pf_free(lists[k]);
 }

@@ -19,6 +19,8 @@ typedef struct {
 typedef struct {
     pf_scene scene;
     PF_LIST(pf_optical_solid) solids;
+    PF_LIST(pf_tree_node) nodes;
+    PF_LIST(pf_facet) facets;
     PF_LIST(pf_absorber) absorbers;
     PF_LIST(pf_listing) directory; /* empty without absorbers */
     PF_LIST(pf_source) sources;

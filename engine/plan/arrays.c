@@ -165,6 +165,8 @@ static void list_light_arrays(pf_plan *plan)
     pf_array *arrays = plan->arrays;
     arrays[PF_ARRAY_SCENE] = TABLE("scene", &light->scene, 1);
     arrays[PF_ARRAY_OPTICAL_SOLIDS] = LIST_TABLE("optical solids", light->solids);
+    arrays[PF_ARRAY_TREE_NODES] = LIST_TABLE("tree nodes", light->nodes);
+    arrays[PF_ARRAY_FACETS] = LIST_TABLE("facets", light->facets);
     arrays[PF_ARRAY_ABSORBERS] = LIST_TABLE("absorbers", light->absorbers);
     arrays[PF_ARRAY_DIRECTORY] = LIST_TABLE("directory", light->directory);
     arrays[PF_ARRAY_SOURCES] = LIST_TABLE("sources", light->sources);

@@ -8,17 +8,38 @@
 /* A shorter stretch only grazes a body, as where a ray starts on its surface. */
 #define PF_LIGHT_GRAZE 1e-6
 
+#if defined(__CUDACC_RTC__) && !defined(PF_MESH_RAYS)
+#define PF_RAYS_MEET_MESHES false
+#else
+#define PF_RAYS_MEET_MESHES true
+#endif
+
 typedef struct {
-    double at;   /* infinite if there is none */
-    bool leaves; /* whether the ray is inside until there */
+    double at;    /* infinite if there is none */
+    bool leaves;  /* whether the ray is inside until there */
+    double sheet; /* where it next meets a sheet */
 } pf_surface_crossing;
 
+PF_INLINE pf_surface_crossing pf_mesh_crossing(pf_tree trees, const pf_optical_solid *solid,
+                                               const pf_ray *ray, double t)
+{
+    const pf_tree tree = {trees.nodes + solid->first_node, trees.facets + solid->first_facet};
+    const pf_line line = pf_line_of(pf_minus(ray->origin, solid->shift), ray->direction);
+    const pf_outlook ahead = pf_tree_look(tree, &line, 0, t, PF_NO_PART);
+    const pf_surface_crossing crossing = {pf_lesser(ahead.surface, ahead.sheet), ahead.winding != 0,
+                                          ahead.sheet};
+    return crossing;
+}
+
 /* The next crossing of a solid's surface after t. Rays know shapes through this function alone. */
-PF_INLINE pf_surface_crossing pf_next_crossing(const pf_optical_solid *solid, const pf_ray *ray,
+PF_INLINE pf_surface_crossing pf_next_crossing(const pf_optics *optics,
+                                               const pf_optical_solid *solid, const pf_ray *ray,
                                                double t)
 {
+    if (PF_RAYS_MEET_MESHES && solid->shape.kind == PF_SHAPE_MESH)
+        return pf_mesh_crossing(optics->trees, solid, ray, t);
     const pf_interval inside = pf_shape_interval(&solid->shape, ray->origin, ray->direction);
-    pf_surface_crossing crossing = {PF_INFINITY, false};
+    pf_surface_crossing crossing = {PF_INFINITY, false, PF_INFINITY};
     if (inside.enter < inside.leave && inside.leave > t) {
         crossing.leaves = inside.enter <= t;
         crossing.at = crossing.leaves ? inside.leave : inside.enter;
@@ -27,12 +48,15 @@ PF_INLINE pf_surface_crossing pf_next_crossing(const pf_optical_solid *solid, co
 }
 
 /* The solid that holds the ray from t on, or −1 for the fluid. Lowers *end to where that may
- * change. */
-PF_INLINE int pf_holder_from(const pf_optics *optics, const pf_ray *ray, double t, double *end)
+ * change, and sets *sheet to the solid that has a sheet there, or to −1. */
+PF_INLINE int pf_holder_from(const pf_optics *optics, const pf_ray *ray, double t, double *end,
+                             int *sheet)
 {
     PF_ROLLED
     for (int k = optics->scene->solid_count - 1; k >= 0; k--) {
-        const pf_surface_crossing crossing = pf_next_crossing(optics->solids + k, ray, t);
+        const pf_surface_crossing crossing = pf_next_crossing(optics, optics->solids + k, ray, t);
+        if (PF_RAYS_MEET_MESHES && (crossing.at < *end || (crossing.at == *end && *sheet < 0)))
+            *sheet = crossing.sheet == crossing.at ? k : -1;
         *end = pf_lesser(crossing.at, *end);
         if (crossing.leaves)
             return optics->solids[k].invert ? -1 : k;
@@ -55,7 +79,8 @@ PF_INLINE pf_passage pf_pass_bodies(const pf_optics *optics, const pf_ray *ray)
     int body_before = -1;
     while (passage.end < span.leave) {
         double end = span.leave;
-        const int holder = pf_holder_from(optics, ray, passage.end, &end);
+        int sheet = -1;
+        const int holder = pf_holder_from(optics, ray, passage.end, &end, &sheet);
         const double length = end - passage.end;
         if (holder < 0) {
             passage.depth = fma(scene->absorption, length, passage.depth);
@@ -71,6 +96,13 @@ PF_INLINE pf_passage pf_pass_bodies(const pf_optics *optics, const pf_ray *ray)
             body_before = solid->body;
         }
         passage.end = end;
+        if (sheet < 0 || end < span.enter + PF_LIGHT_GRAZE || end > span.leave - PF_LIGHT_GRAZE)
+            continue;
+        if (!pf_is_finite(optics->solids[sheet].absorption)) {
+            passage.blocker = optics->solids[sheet].body;
+            break;
+        }
+        passage.depth += optics->solids[sheet].passage;
     }
     return passage;
 }

@@ -5,8 +5,8 @@
 
 #include "kernels_src/exact_sum.h"
 #include "kernels_src/layouts.h"
+#include "kernels_src/mesh.h"
 #include "kernels_src/record.h"
-#include "kernels_src/shape.h"
 
 enum { PF_LIGHT_LEVELS = 12 };
 
@@ -18,6 +18,8 @@ typedef struct {
     double passage;    /* the depth that each passage adds: −log of its transmittance */
     int32_t body;
     int32_t invert;
+    int64_t first_node, first_facet; /* these three of a mesh */
+    pf_point shift;                  /* of a periodic image */
 } pf_optical_solid;
 
 typedef struct {
@@ -83,6 +85,7 @@ typedef struct {
     const pf_optical_solid *solids; /* later ones override earlier ones */
     const pf_absorber *absorbers;
     const pf_listing *directory;
+    pf_tree trees;                         /* of all meshes, one after the other */
     const float *carried[PF_LIGHT_LEVELS]; /* [block][component][cell], zero in dead cells */
 } pf_optics;
 

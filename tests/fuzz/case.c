@@ -1,4 +1,5 @@
 /* Any file either gives a spec that the planner can rely on, or is refused with a message. */
+#include "engine/case/sections.h"
 #include "tests/fuzz/checks.h"
 
 #include <math.h>
@@ -68,6 +69,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         HOLD(description == NULL);
         return 0;
     }
+    /* Those files have targets of their own, and a run must depend on its input alone. */
+    for (size_t b = 0; b < pf_node_count(pf_node_find(description->root, "bodies")); b++)
+        pf_node_remove(pf_body_file(description, b));
     pf_spec *spec = NULL;
     const bool is_valid = was_accepted(pf_spec_create(&spec, description));
     /* First, so that AddressSanitizer sees anything that the spec still shares with it. */

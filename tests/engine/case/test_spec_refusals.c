@@ -20,7 +20,7 @@ static void bad_keys(void **state)
         {"\"\\e[2J\": 1", "1:1: ", "unknown key \"\\u001b[2J\""},
         {"fluid:\n\xc2\xa0 density: 1", "2:1: ", "\"\\u00a0 density\""},
         {"sweep: []", "1:1: ", "\"sweep\" is not supported by this version"},
-        {"bodies: [{shape: STL}]", "1:18: ", "not supported by this version"},
+        {"bodies: [{shape: STEP}]", "1:18: ", "unknown word"},
         {"numerics: {storage: fp16}", "1:21: ", "not supported by this version"}};
     assert_bad_cases(cases, PF_COUNT_OF(cases));
 }
@@ -34,7 +34,8 @@ static void bad_values(void **state)
         {"domain: {cell: -.inf}", "1:16: ", "not finite"},
         {"domain: {cell: 1e999}", "1:16: ", "not finite"},
         {"domain: {cell: 0x10}", "1:16: ", "not a number"},
-        {"domain: {cell: 1/30}", "1:16: ", "only velocities and pressures take expressions"},
+        {"domain: {cell: 1/30}",
+         "1:16: ", "only velocities, pressures and concentrations take expressions"},
         {"domain: {cell: 0}", "1:16: ", "not above zero"},
         {"domain: {cell: [1]}", "1:10: ", "found a list where one value should be"},
         {"domain: {size: 4}", "1:16: ", "where a list should be; write it like [2, 1]"},

@@ -1,5 +1,6 @@
 /* The GPU gives the CPU's bits of light. */
 #include "tests/support/light.h"
+#include "tests/support/meshes.h"
 
 static void random_cases_agree(void **state)
 {
@@ -22,11 +23,18 @@ static void sweeps_agree(void **state)
         }
 }
 
+static void meshes_agree(void **state)
+{
+    (void)state;
+    assert_same_mesh_light("cuda");
+}
+
 int main(void)
 {
     if (skips_without_gpu())
         return TEST_SKIPPED;
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_cases_agree),
-                                       cmocka_unit_test(sweeps_agree)};
+                                       cmocka_unit_test(sweeps_agree),
+                                       cmocka_unit_test(meshes_agree)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
