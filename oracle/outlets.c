@@ -124,6 +124,18 @@ static double stream_terms(const opening *at)
            3 * pull * (velocity_along(at, at->donor, along_face) - stream_along);
 }
 
+/* The same for a port. */
+static double port_term(const opening *at)
+{
+    const oracle_lattice *lattice = &at->flow->lattice;
+    const double heading = oracle_along(lattice, at->direction, at->outward);
+    double along_port[3];
+    for (int a = 0; a < 3; a++)
+        along_port[a] = lattice->velocity[at->direction][a] - heading * at->outward[a];
+    const double inflow = fmax(-velocity_along(at, at->donor, at->outward), 0);
+    return 3 * fmin(36 * inflow, 2) * velocity_along(at, at->donor, along_port);
+}
+
 double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t cell, int direction)
 {
     const oracle_lattice *lattice = &flow->lattice;
@@ -142,6 +154,7 @@ double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t 
     }
     const double *donor = oracle_populations(flow, level, at.donor);
     return donor[lattice->opposite[direction]] +
-           lattice->weight[direction] * (2 * (density - oracle_moments_of(lattice, donor).density) +
-                                         (at.far ? stream_terms(&at) : 0));
+           lattice->weight[direction] *
+               (2 * (density - oracle_moments_of(lattice, donor).density) +
+                (at.far ? stream_terms(&at) : 0) + (is_face ? 0 : port_term(&at)));
 }

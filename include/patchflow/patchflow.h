@@ -374,8 +374,8 @@ PF_API pf_status pf_simulation_sample(const pf_simulation *simulation, int64_t i
 PF_API pf_status pf_simulation_set_spin(pf_simulation *simulation, const char *body,
                                         const double spin[3]);
 
-/* Multiplies the `velocity` that the case gives a body, a wall or an inlet. `surface` is a body's
- * name or a face's, such as "x_min". The scale starts at 1. */
+/* Multiplies the `velocity` that the case gives a body or a face, or a port's `flow_rate`.
+ * `surface` is its name, such as "x_min" for a face. The scale starts at 1. */
 PF_API pf_status pf_simulation_set_velocity_scale(pf_simulation *simulation, const char *surface,
                                                   double scale);
 

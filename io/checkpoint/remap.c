@@ -271,12 +271,22 @@ static pf_status carry_cells(remapping *job, pf_simulation *simulation, int inde
 
 /* ---- The other arrays ---- */
 
+/* A far field remembers its speed against the stream's, and an outlet the speed itself. */
+static bool has_same_far_fields(const remapping *job)
+{
+    bool same = true;
+    for (int face = 0; face < PF_FACE_COUNT; face++)
+        same &= (job->plan->spec->faces[face].type == PF_FACE_FAR_FIELD) ==
+                (job->checkpoint->spec->faces[face].type == PF_FACE_FAR_FIELD);
+    return same;
+}
+
 static pf_status carry_whole(const remapping *job, pf_simulation *simulation,
                              const pf_saved_array *saved)
 {
     const pf_checkpoint *checkpoint = job->checkpoint;
     if (saved->level != PF_SHARED_LEVEL && saved->index == PF_ARRAY_OUTLET_MEMORY)
-        return has_same_lattice(job, saved->level)
+        return has_same_lattice(job, saved->level) && has_same_far_fields(job)
                    ? pf_checkpoint_load_outlets(checkpoint, saved->level + job->shift, simulation,
                                                 saved)
                    : PF_OK;

@@ -1,4 +1,5 @@
-/* The rule of the links that hold a pressure: outlets and far fields. docs/numerics.md has it. */
+/* The rule of the links that hold a pressure: outlets, far fields and ports. docs/numerics.md has
+ * it. */
 #ifndef PF_KERNELS_FLOW_OUTLET_H
 #define PF_KERNELS_FLOW_OUTLET_H
 
@@ -105,6 +106,15 @@ PF_INLINE float pf_stream_term(const pf_lattice *lattice, const pf_outlet *outle
            fmaf(entering - inflow, entering + inflow, pull * pf_along(lattice, strike, lead));
 }
 
+/* Turns what enters a port along its normal; nothing else would set that direction. */
+PF_INLINE float pf_port_term(const pf_lattice *lattice, const pf_outlet *outlet, int strike,
+                             const pf_outflow *donor)
+{
+    const float sideways = fmaf(-donor->outward, pf_along(lattice, strike, outlet->outward),
+                                pf_along(lattice, strike, donor->velocity));
+    return 3.0F * pf_least(36.0F * pf_greatest(-donor->outward, 0.0F), 2.0F) * sideways;
+}
+
 PF_INLINE float pf_outlet_link(const pf_lattice *lattice, const pf_boundary_arguments *arguments,
                                int64_t item, const pf_prescribed *given)
 {
@@ -115,6 +125,8 @@ PF_INLINE float pf_outlet_link(const pf_lattice *lattice, const pf_boundary_argu
     float change = 2.0F * (given->density + surge - donor.density);
     if (outlet->has_stream)
         change += pf_stream_term(lattice, outlet, link->strike, &donor, given->velocity);
+    if (arguments->surfaces[link->surface].is_port)
+        change += pf_port_term(lattice, outlet, link->strike, &donor);
     return pf_load(arguments->source + pf_slot_index(link->other)) +
            (float)pf_weight(lattice, link->strike) * change;
 }

@@ -8,10 +8,10 @@
 
 #define SPECKLED "initial: '0.25 + 0.5 * (sin(x*y + x) > 0)'"
 
-/* Feeds 0.5 through each face that has a velocity. */
+/* Feeds 0.5 through each face that has a velocity, and through the inlet port. */
 static pf_phrase inlets_of(const case_text *given)
 {
-    pf_phrase list = {""};
+    pf_phrase list = pf_phrase_of("%s", strstr(given->text, "name: feed") ? "feed: 0.5, " : "");
     for (int side = 0; side < 2 * given->dimensions; side++) {
         const pf_phrase face = pf_phrase_of("%c_%s", "xyz"[side / 2], side % 2 ? "max" : "min");
         const char *line = strstr(given->text, face.text);
