@@ -68,11 +68,9 @@ static pf_status list_contacts(const pf_plan *plan, pf_regions *regions, contact
     return PF_OK;
 }
 
-/* True also for a face that touches no fluid, which gets a warning of its own. */
 static bool has_path(const pf_spec *spec, const contact_list *contacts, int surface)
 {
     const pf_face_spec *flow = pf_surface_flow(spec, surface);
-    bool wetted = false;
     bool here = false;
     bool served = false;
     for (size_t k = 0; k < contacts->count && !(here && served); k++) {
@@ -81,25 +79,43 @@ static bool has_path(const pf_spec *spec, const contact_list *contacts, int surf
             here = served = false;
         here |= at->surface == surface;
         served |= serves(pf_surface_flow(spec, at->surface), flow);
-        wetted |= here;
     }
-    return (here && served) || !wetted;
+    return here && served;
 }
 
-static pf_status refuse(const pf_spec *spec, int surface)
+/* A face that touches no fluid gets a warning of its own. */
+static bool is_wetted(const contact_list *contacts, int surface)
+{
+    for (size_t k = 0; k < contacts->count; k++)
+        if (contacts->items[k].surface == surface)
+            return true;
+    return false;
+}
+
+static pf_phrase remedy(const pf_spec *spec, const contact_list *contacts, int surface)
+{
+    pf_phrase advice = pf_phrase_of("the case has none, so make a face or a port one");
+    for (int other = 0; other < pf_surface_count(spec); other++) {
+        const pf_face_spec *flow = pf_surface_flow(spec, other);
+        if (flow->type < PF_FACE_INLET || !serves(flow, pf_surface_flow(spec, surface)))
+            continue;
+        if (is_wetted(contacts, other))
+            return pf_phrase_of("remove the body that seals it off, or refine the grid where the "
+                                "way is narrower than two cells");
+        advice = pf_phrase_of("%s touches no fluid, so let an inverted body reach that face, or "
+                              "move the body that covers it",
+                              pf_surface_name(spec, other));
+    }
+    return advice;
+}
+
+static pf_status refuse(const pf_spec *spec, const contact_list *contacts, int surface)
 {
     const pf_face_spec *flow = pf_surface_flow(spec, surface);
-    const char *partner = flow->drains ? "inlet" : "outlet";
-    bool exists = false;
-    for (int other = 0; other < pf_surface_count(spec); other++)
-        exists |= pf_surface_flow(spec, other)->type >= PF_FACE_INLET &&
-                  serves(pf_surface_flow(spec, other), flow);
-    return PF_FAIL(
-        PF_ERROR_CASE, "%s: no fluid path joins the %s %s to an %s; %s", flow->place,
-        flow->drains ? "outlet" : "inlet", pf_quoted(pf_surface_name(spec, surface)).text, partner,
-        exists ? "remove the body that seals it off, or refine the grid where the way is "
-                 "narrower than two cells"
-               : "the case has none, so make a face or a port one");
+    return PF_FAIL(PF_ERROR_CASE, "%s: no fluid path joins the %s %s to an %s; %s", flow->place,
+                   flow->drains ? "outlet" : "inlet",
+                   pf_quoted(pf_surface_name(spec, surface)).text,
+                   flow->drains ? "inlet" : "outlet", remedy(spec, contacts, surface).text);
 }
 
 pf_status pf_plan_review_paths(const pf_plan *plan)
@@ -119,8 +135,9 @@ pf_status pf_plan_review_paths(const pf_plan *plan)
     if (status == PF_OK)
         status = list_contacts(plan, &regions, &contacts);
     for (int surface = first; status == PF_OK && surface < pf_surface_count(spec); surface++)
-        if (needs_path(spec, surface) && !has_path(spec, &contacts, surface))
-            status = refuse(spec, surface);
+        if (needs_path(spec, surface) && is_wetted(&contacts, surface) &&
+            !has_path(spec, &contacts, surface))
+            status = refuse(spec, &contacts, surface);
     pf_free(contacts.items);
     pf_regions_free(&regions);
     return status;

@@ -238,6 +238,9 @@ static void faulty_ports_are_refused(void **state)
         {BOTH PLATE("41") "refine: [{level: 2, min: [30, 9], max: [40, 20]}]", "no fluid path"},
         {"faces: {x_min: {type: inlet, velocity: [0.01, 0]}, x_max: outlet}\n" PLATE("41"),
          "no fluid path joins the inlet \"x_min\""},
+        {"faces: {x_max: outlet}\nports: [" IN "}]\n"
+         "bodies: [{shape: box, min: [0, 0], max: [60, 40], invert: true}]",
+         "x_max touches no fluid"},
         {"ports: [" OUT ", flow_rate: t}]", "joins the outlet \"port_0\" to an inlet"},
         {"ports: [" IN "}, " OUT ", flow_rate: 0.2}]", "0.1 flows in and 0.2 flows out"},
         {BOTH "faces: {x_max: slip}", "its face is slip or periodic"},

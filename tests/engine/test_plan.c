@@ -157,7 +157,7 @@ static void pressures_and_openings_that_cannot_work_get_warnings(void **state)
     assert_warning(
         plan_of(WATER "faces: {" INFLOW ", x_max: outlet}\n"
                       "bodies: [{shape: box, min: [0, 0], max: [0.019, 0.002], invert: true}]\n",
-                "0", "0.01"),
+                "0", "0"),
         "outlet x_max touches no fluid", "reach that face");
 }
 
