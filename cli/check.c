@@ -122,7 +122,7 @@ static void print_flow(const pf_plan_info *plan)
     console_print("  memory     %s (%llu bytes) on the device\n",
                   phrase_bytes(plan->device_bytes).text, (unsigned long long)plan->device_bytes);
     console_print(
-        "  checkpoint %s on the disk, and as much on the host to write it while stepping\n",
+        "  checkpoint about %s on the disk, and as much on the host to write it while stepping\n",
         phrase_bytes(plan->checkpoint_bytes).text);
 }
 

@@ -29,8 +29,13 @@ static json_t *describe_disinfection(const pf_plan *plan, const pf_disinfection 
         document_number(result->equivalent_dose / MILLIJOULES_PER_SQUARE_CENTIMETRE));
 }
 
-static json_t *explain_unknown(const pf_quantity_info *at, const pf_disinfection *result)
+static json_t *explain_unknown(const pf_quantity_info *at, const pf_disinfection *result,
+                               bool is_fed)
 {
+    if (!is_fed)
+        return json_sprintf("the survival of \"%s\" at %s is not known, as none was fed from "
+                            "output.average_from on; start the averages while it is fed",
+                            at->species, at->place);
     if (result->flushed < PF_FLUSHED)
         return json_sprintf(
             "the survival of \"%s\" at %s is not known, as the vessel is not flushed: from "
@@ -49,7 +54,7 @@ static json_t *explain_unknown(const pf_quantity_info *at, const pf_disinfection
 }
 
 static int read_outlets(species_results *results, pf_simulation *simulation, const char *species,
-                        json_t **outlets)
+                        bool is_fed, json_t **outlets)
 {
     const pf_plan *plan = pf_simulation_plan(simulation);
     for (int k = 0; pf_plan_quantity(plan, k) != NULL; k++) {
@@ -60,7 +65,8 @@ static int read_outlets(species_results *results, pf_simulation *simulation, con
         EXIT_TRY(exit_code_of(pf_simulation_disinfection(simulation, species, at->place, &result)));
         *outlets = document_put(*outlets, at->place, describe_disinfection(plan, &result));
         if (isnan(result.survival))
-            results->warnings = document_append(results->warnings, explain_unknown(at, &result));
+            results->warnings =
+                document_append(results->warnings, explain_unknown(at, &result, is_fed));
     }
     return EXIT_DONE;
 }
@@ -91,7 +97,7 @@ static int read_species(species_results *results, pf_simulation *simulation,
     int code = EXIT_DONE;
     if (species->has_survival) {
         json_t *outlets = json_object();
-        code = read_outlets(results, simulation, species->name, &outlets);
+        code = read_outlets(results, simulation, species->name, totals.inflow != 0, &outlets);
         figures = document_put(figures, "disinfection", outlets);
     }
     results->figures = document_put(results->figures, species->name, figures);

@@ -137,37 +137,79 @@ typedef struct {
     int level;
     const pf_box *box;
     const double *values;
-    bool of_rests;
 } writing;
 
-static void write_run(const pf_live_run *run, void *context)
+/* The part of a block that the box covers. */
+static pf_box part_of(const pf_level_tables *tables, int64_t block, const pf_box *box,
+                      pf_box *whole)
 {
-    const writing *job = context;
-    const double *from = job->values + pf_box_index(job->box, run->first);
-    float *to = (float *)run->bytes + job->component * run->stride;
-    for (int i = 0; i < run->length; i++)
-        to[i] = (float)(job->of_rests ? from[i] - (double)(float)from[i] : from[i]) + 0.0F;
+    for (int a = 0; a < 3; a++) {
+        whole->min[a] = tables->corners[3 * block + a];
+        whole->size[a] = tables->blocks.shape[a];
+    }
+    return pf_box_overlap(whole, box);
 }
 
-static pf_status write_slab(const pf_slab *slab, pf_pool *pool, void *context)
+/* `copy` is the block's values of the species, and then their rests. */
+static void amend_block(const pf_level_tables *tables, int64_t block, const writing *job,
+                        float *copy)
 {
-    pf_slab_visit_all(slab, pool, write_run, context);
+    pf_box whole;
+    const pf_box part = part_of(tables, block, job->box, &whole);
+    const int64_t cells = tables->blocks.cells;
+    const int64_t set = tables->word_sets[block];
+    for (int64_t i = 0; i < pf_box_cells(&part); i++) {
+        const pf_cell cell = pf_box_cell(&part, i);
+        const int64_t own = pf_box_index(&whole, cell);
+        if (set >= 0 && tables->routes.words.items[set * cells + own] == PF_DEAD_CELL)
+            continue;
+        const double value = job->values[pf_box_index(job->box, cell)];
+        copy[own] = (float)value + 0.0F;
+        copy[cells + own] = (float)(value - (double)copy[own]) + 0.0F;
+    }
+}
+
+typedef enum { MEASURE, FETCH, DELIVER } pass;
+
+/* Goes over the blocks under the box, whose copies lie one after another in the staging. */
+static pf_status visit_blocks(pf_simulation *simulation, const writing *job, pass doing,
+                              size_t *bytes)
+{
+    static const int arrays[] = {PF_ARRAY_CARRIED_0, PF_ARRAY_RESTS};
+    const pf_level_tables *tables = &simulation->plan->levels[job->level].tables;
+    const size_t size = (size_t)tables->blocks.cells * sizeof(float);
+    pf_queue *queue = simulation->resources.queue;
+    *bytes = 0;
+    for (int64_t block = 0; block < tables->blocks.count; block++) {
+        pf_box whole;
+        const pf_box part = part_of(tables, block, job->box, &whole);
+        if (pf_box_is_empty(&part))
+            continue;
+        if (doing == DELIVER)
+            amend_block(tables, block, job, (void *)(simulation->staging.items + *bytes));
+        const size_t offset =
+            (size_t)(block * simulation->plan->species.components + job->component) * size;
+        for (size_t k = 0; k < 2 && doing != MEASURE; k++) {
+            void *copy = simulation->staging.items + *bytes + k * size;
+            void *stored =
+                (char *)pf_simulation_address(simulation, job->level, arrays[k]) + offset;
+            PF_TRY(doing == FETCH ? pf_queue_download(queue, copy, stored, size)
+                                  : pf_queue_upload(queue, stored, copy, size));
+        }
+        *bytes += 2 * size;
+    }
     return PF_OK;
 }
 
-static pf_status write_arrays(pf_simulation *simulation, const void *argument)
+/* The one allocation comes first, so that a refusal changes nothing. */
+static pf_status write_arrays(pf_simulation *simulation, const void *job)
 {
-    writing job = *(const writing *)argument;
-    for (int pass = 0; pass < 2; pass++) {
-        job.of_rests = pass == 1;
-        const pf_slab_walk walk = {.level = job.level,
-                                   .box = *job.box,
-                                   .array = job.of_rests ? PF_ARRAY_RESTS : PF_ARRAY_CARRIED_0,
-                                   .use = PF_SLAB_AMEND,
-                                   .task = write_slab,
-                                   .context = &job};
-        PF_TRY(pf_walk_slabs(simulation, &walk));
-    }
+    size_t bytes = 0;
+    PF_TRY(visit_blocks(simulation, job, MEASURE, &bytes));
+    PF_TRY(PF_RESERVE(&simulation->staging, bytes));
+    PF_TRY_DEVICE(simulation, visit_blocks(simulation, job, FETCH, &bytes));
+    PF_TRY_DEVICE(simulation, pf_queue_wait(simulation->resources.queue));
+    PF_TRY_DEVICE(simulation, visit_blocks(simulation, job, DELIVER, &bytes));
     PF_TRY_DEVICE(simulation, pf_light_refresh(simulation));
     return pf_simulation_check(simulation, pf_queue_wait(simulation->resources.queue));
 }
@@ -202,7 +244,7 @@ pf_status pf_simulation_write_species(pf_simulation *simulation, const char *spe
     int index = 0;
     PF_TRY(pf_find_species(simulation->plan, species, &index));
     PF_TRY(pf_plan_check_box(simulation->plan, level, box));
-    const writing job = {1 + index, level, box, values, false};
+    const writing job = {1 + index, level, box, values};
     const pf_modes caller = pf_modes_enter();
     const pf_status checked = check_values(simulation->plan, &job, count);
     pf_modes_leave(&caller);
