@@ -120,11 +120,11 @@ static const char *warnings_with_gap(const char *corner)
 {
     char text[512];
     (void)snprintf(text, sizeof text,
-                   LATTICE "domain: {size: [14, 12]}\ntime: {steps: 500}\n"
-                           "faces: {x_min: {type: inlet, velocity: [0.01, 0]}, x_max: outlet}\n"
-                           "bodies: [{shape: box, min: [5, -1], max: [6.9, 5.9]},\n"
-                           "         {shape: box, min: %s, max: [9, 13]}]\n"
-                           "species: [{name: dye, inlets: {x_min: 1}}]",
+                   "units: lattice\nfluid: {viscosity: 0.02, acceleration: [1e-3, 0]}\n"
+                   "domain: {size: [14, 12]}\ntime: {steps: 1500}\nfaces: {" PERIODIC_X "}\n"
+                   "bodies: [{shape: box, min: [5, -1], max: [6.9, 5.9]},\n"
+                   "         {shape: box, min: %s, max: [9, 13]}]\n"
+                   "species: [{name: dye, initial: x}]",
                    corner);
     write_text("gap.yaml", text);
     return assert_exit(0, "run", "gap.yaml", "--fresh")->errors;
