@@ -128,9 +128,9 @@ static pf_status read_subgrid(pf_spec *spec, const pf_node *section, bool unreso
 static pf_status read_sponge(pf_spec *spec, const pf_node *width, bool unresolved)
 {
     double across = HUGE_VAL; /* the domain's fewest cells behind a face with a sponge */
-    for (int face = 0; face < PF_FACE_COUNT; face++)
-        if (pf_face_has_sponge(spec, face))
-            across = fmin(across, (double)spec->cells[face / 2]);
+    for (int a = 0; a < 3; a++)
+        if (pf_face_has_sponge(spec, 2 * a) || pf_face_has_sponge(spec, 2 * a + 1))
+            across = fmin(across, (double)spec->cells[a]);
     if (across == HUGE_VAL)
         return !width || width->number == 0
                    ? PF_OK
