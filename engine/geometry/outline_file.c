@@ -40,7 +40,8 @@ static bool commas_part_fields(pf_span line)
         if (*at == '.' || (*at == ',' && !isdigit((unsigned char)at[1])))
             return true;
         has_other |= is_among(*at, ";|") || (between && !is_among(*at, " \t,"));
-        before = is_among(*at, " \t") ? before : *at;
+        if (!is_among(*at, " \t"))
+            before = *at;
     }
     return !has_other;
 }
@@ -65,14 +66,26 @@ static void add_field(row *found, pf_span field)
     found->is_number[found->count] = pf_span_number(field, &found->values[found->count]);
     const bool has_digit =
         strcspn(field.start, "0123456789 \t,;\r\n") < (size_t)(field.end - field.start);
-    found->numeric += has_digit || pf_span_is(field, "nan") || pf_span_is(field, "inf");
+    const bool is_wide = strncmp(field.start, "\xef\xbc", 2) == 0;
+    found->numeric += has_digit || is_wide || pf_span_is(field, "nan") || pf_span_is(field, "inf");
     found->fields[found->count++] = field;
+}
+
+/* A spreadsheet's errors start with # too. */
+static bool is_comment(const char *text)
+{
+    static const char *const errors[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                         "#NUM!",   "#REF!", "#VALUE!"};
+    for (size_t k = 0; k < PF_COUNT_OF(errors); k++)
+        if (strncmp(text, errors[k], strlen(errors[k])) == 0)
+            return false;
+    return true;
 }
 
 static row split(pf_span line)
 {
     const char *comment = memchr(line.start, '#', (size_t)(line.end - line.start));
-    line.end = comment ? comment : line.end;
+    line.end = comment && is_comment(comment) ? comment : line.end;
     const char *separators = commas_part_fields(line) ? " \t;|," : " \t;|";
     row found = {.count = 0};
     for (const char *at = line.start; at < line.end; at++) {
@@ -126,9 +139,10 @@ static pf_status check_columns(const table *file, const row *point)
         point->count == 3 && point->is_number[2] && point->values[2] == file->first.values[2];
     if (!file->named && point->count != 2 && !is_level)
         return PF_REFUSE_LINE(&file->lines,
-                              "%s has %d fields; keep two, or name x and y in a header. Numbers "
+                              "%s has %d field%s; write two, or name x and y in a header. Numbers "
                               "with decimal commas need semicolons between them",
-                              pf_span_quoted(line).text, point->count);
+                              pf_span_quoted(line).text, point->count,
+                              point->count == 1 ? "" : "s");
     return PF_OK;
 }
 
@@ -165,8 +179,13 @@ static pf_status take_point(table *file, const row *point)
 /* A point with a slip of the pen must not pass for a title such as "2412 modified". */
 static bool is_title(const table *file, const row *line)
 {
-    if (line->count == file->named && line->is_number[file->columns[0]])
-        return false;
+    const pf_span text = file->lines.line;
+    const size_t length = (size_t)(text.end - text.start);
+    const bool has_cells =
+        !memchr(text.start, ' ', length) && strcspn(text.start, ",;\t\r\n") < length;
+    for (int k = 0; k < line->count; k++)
+        if (line->is_number[k] && (file->named || has_cells || file->first.count >= line->count))
+            return false;
     return line->count < 2 || line->numeric < line->count ||
            (!line->is_number[0] && line->count > 2);
 }
