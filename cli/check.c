@@ -4,8 +4,10 @@
 #include "cli/console.h"
 #include "cli/device.h"
 #include "cli/document.h"
+#include "cli/drawing/drawing.h"
 #include "cli/loading.h"
 #include "cli/phrase.h"
+#include "cli/results/watch.h"
 
 #include <math.h>
 #include <patchflow/checkpoint.h>
@@ -159,6 +161,7 @@ static int print_findings(const findings *found)
 static int examine(findings *found, const device_choice *device, bool as_json)
 {
     int fit = EXIT_DONE;
+    EXIT_TRY(watch_check_plan(found->plan));
     EXIT_TRY(device_open(&found->device, device));
     if (found->device != NULL) {
         EXIT_TRY(exit_code_of(pf_device_free_bytes(found->device, &found->free_bytes)));
@@ -178,9 +181,14 @@ int command_check(int argc, char **argv)
     word_list settings = {0};
     device_choice device = {0};
     bool as_json = false;
+    drawing_request picture = {0};
     const option options[] = {
         {.name = "CASE", .help = "the case file", .text = &found.path, .required = true},
         {.name = "--json", .help = "print JSON", .flag = &as_json},
+        {"--draw", "FILE", "draw the grid and the bodies to a .png or .svg", .text = &picture.path},
+        {"--plane", "AXIS=PLACE", "in 3D, the cut to draw, such as z=0.2", .text = &picture.plane},
+        {"--window", "A,B,C,D", "the rectangle to draw, from (A, B) to (C, D)",
+         .text = &picture.window},
         OPTION_SET(&settings),
         OPTIONS_DEVICE_WITH_HELP(&device,
                                  "also ask whether the case fits auto, cpu, cuda, cuda:N or mock"),
@@ -190,7 +198,9 @@ int command_check(int argc, char **argv)
                        options, argc, argv, &code))
         return code;
     EXIT_TRY(load_plan(&found.plan, found.path, &settings));
-    code = examine(&found, &device, as_json);
+    code = drawing_write(found.plan, found.path, &picture);
+    if (code == EXIT_DONE)
+        code = examine(&found, &device, as_json);
     pf_device_destroy(found.device);
     pf_plan_destroy(found.plan);
     return code;

@@ -217,11 +217,10 @@ static void release(picture *drawn)
     pf_free(drawn->places);
 }
 
-int detectors_write(const char *folder, pf_simulation *simulation, bool is_first)
+int detectors_write(const char *folder, pf_simulation *simulation, bool is_first, bool is_last)
 {
     const pf_plan *plan = pf_simulation_plan(simulation);
     const int64_t step = pf_simulation_steps(simulation);
-    const bool is_last = step == pf_plan_describe(plan)->steps;
     int code = EXIT_DONE;
     for (int k = 0; pf_plan_detector(plan, k) != NULL && code == EXIT_DONE; k++) {
         const pf_detector_info *detector = pf_plan_detector(plan, k);

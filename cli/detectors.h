@@ -9,7 +9,7 @@
 #define DETECTORS_FOLDER "detectors"
 
 /* Records the detectors that are due. All are at a run's first step and at its last. */
-int detectors_write(const char *folder, pf_simulation *simulation, bool is_first);
+int detectors_write(const char *folder, pf_simulation *simulation, bool is_first, bool is_last);
 
 /* The summary's `light`, which the caller releases; it stays NULL for a case without a source. */
 int light_describe(pf_simulation *simulation, json_t **light);

@@ -15,6 +15,7 @@ typedef struct {
 static const command commands[] = {
     {"run", command_run, "run a case and write its results"},
     {"check", command_check, "show a case's plan, memory and warnings, and run nothing"},
+    {"converge", command_converge, "run a case on three grids, and estimate each result's error"},
     {"verify", command_verify, "compare the CPU and the GPU with an independent reference"},
     {"bench", command_bench, "time standard cases beside a device copy"},
     {"info", command_info, "show the build and the devices, or what a checkpoint holds"},

@@ -93,7 +93,8 @@ static void add_mark(canvas *page, point at, figure_mark mark, double size)
     } polygons[] = {[MARK_CIRCLE] = {12, 3.3, 0},
                     [MARK_SQUARE] = {4, 4.1, 0.5},
                     [MARK_TRIANGLE] = {3, 4.6, 0},
-                    [MARK_DIAMOND] = {4, 4.2, 0}};
+                    [MARK_DIAMOND] = {4, 4.2, 0},
+                    [MARK_DOT] = {6, 1.5, 0}};
     for (int corner = 0; corner <= polygons[mark].corners; corner++) {
         const double angle = 2 * M_PI * (corner + polygons[mark].turn) / polygons[mark].corners;
         const point to = {at.x + size * polygons[mark].radius * sin(angle),

@@ -30,7 +30,14 @@ typedef enum {
 } figure_ink;
 
 typedef enum { LINE_SOLID, LINE_DASHED, LINE_NONE } figure_line;
-typedef enum { MARK_NONE, MARK_CIRCLE, MARK_SQUARE, MARK_TRIANGLE, MARK_DIAMOND } figure_mark;
+typedef enum {
+    MARK_NONE,
+    MARK_CIRCLE,
+    MARK_SQUARE,
+    MARK_TRIANGLE,
+    MARK_DIAMOND,
+    MARK_DOT
+} figure_mark;
 
 /* A point that the axes cannot show breaks the line. Many points are thinned, keeping extremes. */
 typedef struct {
@@ -63,9 +70,14 @@ typedef struct {
     double from[2], to[2];
 } figure_span;
 
-typedef enum { SHAPE_LINES, SHAPE_RECTANGLES, SHAPE_SHADED_RECTANGLES } figure_shape_kind;
+typedef enum {
+    SHAPE_LINES,
+    SHAPE_RECTANGLES,
+    SHAPE_SHADED_RECTANGLES,
+    SHAPE_FILLED_RECTANGLES
+} figure_shape_kind;
 
-/* Thin outlines or pale areas, drawn over the image and under the curves. */
+/* Thin outlines, or pale or strong areas, drawn over the image and under the curves. */
 typedef struct {
     const char *label;
     const figure_span *spans;
@@ -73,6 +85,7 @@ typedef struct {
     figure_shape_kind kind;
     figure_ink ink;
     bool dashed;
+    bool is_faint;
     bool rimmed; /* with a pale rim, which keeps a line visible on every colour of an image */
 } figure_shapes;
 

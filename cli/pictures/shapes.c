@@ -36,12 +36,18 @@ void plot_segment(canvas *page, const plot *view, point from, point to)
             (point){to.x - (1 - shares[1]) * change.x, to.y - (1 - shares[1]) * change.y});
 }
 
+/* Areas end on whole pixels, so that no seam shows where two of them meet. */
+static double snap(double length)
+{
+    return round(length * FIGURE_PNG_DENSITY) / FIGURE_PNG_DENSITY;
+}
+
 static void add_area(canvas *page, area limit, point a, point b)
 {
-    const double left = fmax(fmin(a.x, b.x), limit.left);
-    const double top = fmax(fmin(a.y, b.y), limit.top);
-    const double right = fmin(fmax(a.x, b.x), limit.left + limit.width);
-    const double bottom = fmin(fmax(a.y, b.y), limit.top + limit.height);
+    const double left = snap(fmax(fmin(a.x, b.x), limit.left));
+    const double top = snap(fmax(fmin(a.y, b.y), limit.top));
+    const double right = snap(fmin(fmax(a.x, b.x), limit.left + limit.width));
+    const double bottom = snap(fmin(fmax(a.y, b.y), limit.top + limit.height));
     if (left < right && top < bottom)
         canvas_rectangle(page, (area){left, top, right - left, bottom - top});
 }
@@ -56,7 +62,7 @@ static void add_span(canvas *page, const plot *view, const figure_span *span,
         return;
     if (kind == SHAPE_LINES)
         plot_segment(page, view, a, b);
-    else if (kind == SHAPE_SHADED_RECTANGLES)
+    else if (kind != SHAPE_RECTANGLES)
         add_area(page, view->place, a, b);
     else
         for (int side = 0; side < 4; side++)
@@ -74,8 +80,10 @@ static void paint_shapes(canvas *page, const figure_shapes *shapes, size_t place
     const colour paint = colour_of_ink(shapes->ink, place);
     if (shapes->kind == SHAPE_SHADED_RECTANGLES)
         canvas_fill(page, paint, 0.14);
+    else if (shapes->kind == SHAPE_FILLED_RECTANGLES)
+        canvas_fill(page, paint, 0.6);
     else
-        canvas_stroke(page, (pen){paint, 0.8, 1, shapes->dashed});
+        canvas_stroke(page, (pen){paint, 0.8, shapes->is_faint ? 0.35 : 1, shapes->dashed});
 }
 
 void plot_shapes(canvas *page, const plot *view, const figure_shapes *shapes, size_t place)

@@ -81,7 +81,7 @@ static pf_status put_view(report_page *page, const flow_view *view, int *room)
     if (status == PF_OK && *room > 0)
         put_view_heading(page, &cut.plane, view->is_close_up);
     /* The section's first paragraph explains the marks once. */
-    cut.marks.label = cut.shapes[1].label = NULL;
+    cut.probes.curve.label = cut.shapes[1].label = NULL;
     page_put(page, "<div class=\"gallery\">\n");
     for (int index = 0; index < page->info->fields && status == PF_OK; index++) {
         const pf_field_info *field = pf_plan_field(page->plan, index);

@@ -57,6 +57,10 @@ static void put_row(table *into, const char *quantity, const json_t *value)
         else
             page_put(page, "<td></td>");
     }
+    if (is_statistic(value))
+        put_cell(page, json_object_get(value, "uncertainty"), 2);
+    else
+        page_put(page, "<td></td>");
     page_put(page, "</tr>\n");
 }
 
@@ -93,13 +97,13 @@ static void put_table(report_page *page, const char *key, json_t *members)
     page_put(page, "<h3>@</h3>\n<div class=\"scroll\"><table>\n<thead><tr><th></th>", heading.text);
     for (size_t column = 0; column < PF_COUNT_OF(statistic_keys); column++)
         page_put(page, "<th>@</th>", statistic_keys[column]);
-    page_put(page, "</tr></thead>\n<tbody>\n");
+    page_put(page, "<th>mean ±</th></tr></thead>\n<tbody>\n");
     for (void *at = json_object_iter(members); at != NULL;
          at = json_object_iter_next(members, at)) {
         json_t *member = json_object_iter_value(at);
         const bool is_owner = json_is_object(member) && !is_statistic(member);
         if (is_owner && into.rows < MOST_ROWS)
-            page_put(page, "<tr><th colspan=\"5\">@</th></tr>\n", json_object_iter_key(at));
+            page_put(page, "<tr><th colspan=\"6\">@</th></tr>\n", json_object_iter_key(at));
         put_value(&into, is_owner ? "" : json_object_iter_key(at), member);
     }
     page_put(page, "</tbody></table></div>\n");
@@ -111,7 +115,9 @@ static void put_table(report_page *page, const char *key, json_t *members)
 
 void section_results(report_page *page)
 {
-    const double start = (double)page->info->average_from * page->info->time_step;
+    const json_int_t first =
+        json_integer_value(json_object_get(page->summary, "average_from_steps"));
+    const double start = (double)first * page->info->time_step;
     const json_int_t steps = json_integer_value(json_object_get(page->summary, "steps"));
     int tables = 0;
     page_put(page, "<h2 id=\"results\">Results</h2>\n");
@@ -124,7 +130,7 @@ void section_results(report_page *page)
                      "<p>From " SUMMARY_FILE
                      ". Means and extremes are those of the samples from t = @ on@.</p>\n",
                      quantity_amount(page->plan, "time", start).text,
-                     steps < page->info->average_from ? ", which the run has not reached" : "");
+                     steps < first ? ", which the run has not reached" : "");
         put_table(page, json_object_iter_key(at), json_object_iter_value(at));
     }
     if (tables == 0)

@@ -29,7 +29,7 @@ figure_panel plane_panel(const pf_plan *plan, int normal)
                           .equal_scales = true};
 }
 
-static pf_plane fit_to_cells(const pf_plan *plan, pf_plane plane)
+pf_plane plane_fit_to_cells(const pf_plan *plan, pf_plane plane)
 {
     const pf_plan_info *info = pf_plan_describe(plan);
     const double cell = pf_plan_level(plan, info->levels - 1)->cell;
@@ -50,15 +50,14 @@ static pf_plane fit_to_cells(const pf_plan *plan, pf_plane plane)
     return plane;
 }
 
-static double pixel_edge(const pf_plane *plane, int side, int index)
+double pixel_edge(const pf_plane *plane, int side, int index)
 {
     return plane->min[side] + (plane->max[side] - plane->min[side]) * index / plane->pixels[side];
 }
 
-/* Adds the borders between pixels of different regions that run along `side`, as whole stretches.
- * A pixel of a negative region borders on nothing. */
-static pf_status trace_borders(span_list *edges, const pf_plane *plane, const int8_t *regions,
-                               int side)
+/* Those that run along `side`. */
+static pf_status trace_side(span_list *edges, const pf_plane *plane, const int8_t *regions,
+                            int side)
 {
     const size_t strides[2] = {1, (size_t)plane->pixels[0]};
     const int across = 1 - side;
@@ -83,6 +82,12 @@ static pf_status trace_borders(span_list *edges, const pf_plane *plane, const in
     return PF_OK;
 }
 
+pf_status trace_borders(span_list *edges, const pf_plane *plane, const int8_t *regions)
+{
+    PF_TRY(trace_side(edges, plane, regions, 0));
+    return trace_side(edges, plane, regions, 1);
+}
+
 static pf_status trace_geometry(slice *cut, int8_t *levels)
 {
     PF_TRY(pf_simulation_sample_plane(cut->simulation, "solid", &cut->plane, cut->samples,
@@ -92,10 +97,8 @@ static pf_status trace_geometry(slice *cut, int8_t *levels)
         if (cut->solid[pixel])
             levels[pixel] = -1;
     }
-    for (int side = 0; side < 2; side++) {
-        PF_TRY(trace_borders(&cut->body_edges, &cut->plane, (const int8_t *)cut->solid, side));
-        PF_TRY(trace_borders(&cut->patch_edges, &cut->plane, levels, side));
-    }
+    PF_TRY(trace_borders(&cut->body_edges, &cut->plane, (const int8_t *)cut->solid));
+    PF_TRY(trace_borders(&cut->patch_edges, &cut->plane, levels));
     if (cut->body_edges.count > MOST_EDGES)
         cut->body_edges.count = 0;
     if (cut->patch_edges.count > MOST_EDGES)
@@ -103,11 +106,9 @@ static pf_status trace_geometry(slice *cut, int8_t *levels)
     return PF_OK;
 }
 
-/* Those in the rectangle, and within a coarse cell of its plane. */
-static pf_status find_probes(slice *cut, const pf_plan *plan)
+pf_status find_probes(probe_marks *found, const pf_plan *plan, const pf_plane *plane)
 {
     const pf_plan_info *info = pf_plan_describe(plan);
-    const pf_plane *plane = &cut->plane;
     size_t count = 0;
     for (int probe = 0; probe < info->probes && count < MOST_SHOWN_PROBES; probe++) {
         double at[3];
@@ -117,12 +118,12 @@ static pf_status find_probes(slice *cut, const pf_plan *plan)
         for (int side = 0; side < 2; side++) {
             const double along = at[plane_axis(plane->normal, side)];
             shows &= along >= plane->min[side] && along <= plane->max[side];
-            cut->probes[side][count] = along;
+            found->places[side][count] = along;
         }
         count += shows;
     }
-    cut->marks = (figure_curve){"probes",  cut->probes[0], cut->probes[1], count,
-                                INK_BLACK, LINE_NONE,      MARK_CIRCLE};
+    found->curve = (figure_curve){"probes",  found->places[0], found->places[1], count,
+                                  INK_BLACK, LINE_NONE,        MARK_CIRCLE};
     return PF_OK;
 }
 
@@ -143,18 +144,18 @@ static void describe_panel(slice *cut, const pf_plan *plan)
                                       .max = {plane->max[0], plane->max[1]}};
     cut->panel.shapes = cut->shapes;
     cut->panel.shape_count = cut->patch_edges.count > 0 ? 2 : 1;
-    cut->panel.curves = &cut->marks;
-    cut->panel.curve_count = cut->marks.count > 0;
+    cut->panel.curves = &cut->probes.curve;
+    cut->panel.curve_count = cut->probes.curve.count > 0;
 }
 
 pf_status slice_open(slice *cut, pf_simulation *simulation, const pf_plane *wanted)
 {
     const pf_plan *plan = pf_simulation_plan(simulation);
-    *cut = (slice){.simulation = simulation, .plane = fit_to_cells(plan, *wanted)};
+    *cut = (slice){.simulation = simulation, .plane = plane_fit_to_cells(plan, *wanted)};
     cut->pixels = (size_t)cut->plane.pixels[0] * (size_t)cut->plane.pixels[1];
     PF_TRY(PF_NEW(cut->samples, cut->pixels * (size_t)pf_plan_describe(plan)->dimensions));
     PF_TRY(PF_NEW(cut->solid, cut->pixels));
-    PF_TRY(find_probes(cut, plan));
+    PF_TRY(find_probes(&cut->probes, plan, &cut->plane));
     int8_t *levels = NULL;
     PF_TRY(PF_NEW(levels, cut->pixels));
     const pf_status status = trace_geometry(cut, levels);

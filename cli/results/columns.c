@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <patchflow/species.h>
+#include <string.h>
 
 /* A heading leaves out the group, unless nothing but a quantity would be left. */
 static pf_status name_column(sampled_column *entry)
@@ -111,6 +112,11 @@ void columns_release(column_set *columns)
     pf_free(columns->forces);
     pf_free(columns->probes);
     pf_free(columns->quantities);
+}
+
+bool column_is_coefficient(const sampled_column *kind)
+{
+    return strcmp(kind->path[0], "bodies") == 0 && kind->axis == 0;
 }
 
 static void fill_row(column_set *columns, bool is_known)

@@ -31,6 +31,9 @@ typedef struct {
 int columns_create(column_set *columns, const pf_plan *plan);
 void columns_release(column_set *columns);
 
+/* Whether it is a body's cd or cl. */
+bool column_is_coefficient(const sampled_column *kind);
+
 /* Both fill the row. What a simulation does not know before its first step is NaN. */
 int columns_take_sample(column_set *columns, const pf_simulation *simulation, int64_t index);
 int columns_take_last(column_set *columns, const pf_simulation *simulation);

@@ -23,13 +23,13 @@ const char *const result_names[] = {CHECKPOINTS_FOLDER, SUMMARY_FILE,  SERIES_FI
                                     REPORT_FILE,        FIELDS_FOLDER, FRAMES_FOLDER,
                                     DETECTORS_FOLDER,   NULL};
 
-void results_default_folder(char folder[PATH_MAX], const char *case_path)
+void results_default_folder(char folder[PATH_MAX], const char *case_path, const char *ending)
 {
     const char *slash = strrchr(case_path, '/');
     const char *name = slash != NULL ? slash + 1 : case_path;
     const char *dot = strrchr(name, '.');
     const size_t length = dot != NULL && dot != name ? (size_t)(dot - name) : strlen(name);
-    (void)snprintf(folder, PATH_MAX, "%.*s.out", (int)length, name);
+    (void)snprintf(folder, PATH_MAX, "%.*s%s", (int)length, name, ending);
 }
 
 /* Numbers go on from the highest, so they stay in order when the user deletes some. */

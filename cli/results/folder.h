@@ -12,8 +12,8 @@
 /* The files and folders that a run writes, but for its manifest. NULL ends the list. */
 extern const char *const result_names[];
 
-/* The case file's name with ".out" for its extension, in the working folder. */
-void results_default_folder(char folder[PATH_MAX], const char *case_path);
+/* The case file's name with `ending` for its extension, in the working folder. */
+void results_default_folder(char folder[PATH_MAX], const char *case_path, const char *ending);
 
 /* Moves an earlier run's results, or one of them, to a new previous-N in the folder, and says so.
  */

@@ -10,11 +10,11 @@
 
 enum { SCHEMA_VERSION = 1 };
 
-static json_t *describe_statistic(statistic_values values)
+static json_t *describe_statistic(statistic_values values, double uncertainty)
 {
-    return json_pack("{so so so so}", "last", document_number(values.last), "mean",
+    return json_pack("{so so so so so}", "last", document_number(values.last), "mean",
                      document_number(values.mean), "min", document_number(values.min), "max",
-                     document_number(values.max));
+                     document_number(values.max), "uncertainty", document_number(uncertainty));
 }
 
 /* The member of that name, made if it is missing. NULL if memory runs out. */
@@ -32,7 +32,7 @@ static bool put_column(json_t *summary, const tally *totals, size_t index)
     json_t *owner = summary;
     for (; name + 1 < kind->path + COLUMN_DEPTH && name[1] != NULL; name++)
         owner = find_or_add(owner, *name, json_object);
-    json_t *value = describe_statistic(tally_read(totals, index));
+    json_t *value = describe_statistic(tally_read(totals, index), tally_uncertainty(totals, index));
     if (kind->axis == 0)
         return json_object_set_new(owner, *name, value) == 0;
     return json_array_append_new(find_or_add(owner, *name, json_array), value) == 0;
@@ -64,7 +64,7 @@ static json_t *add_statistics(json_t *summary, const tally *totals)
 
 static bool is_in_window(const tally *totals, int64_t step)
 {
-    return step > 0 && step >= totals->plan->average_from;
+    return step > 0 && step >= tally_block_start(totals, totals->first_block);
 }
 
 static json_t *add_late_columns(json_t *warnings, const tally *totals)
@@ -114,7 +114,7 @@ static json_t *describe_cells(const pf_plan *plan)
     return cells;
 }
 
-static const char *status_of(int code)
+const char *summary_status(int code)
 {
     switch (code) {
     case EXIT_DONE: return "done";
@@ -130,7 +130,7 @@ static json_t *describe_end(const outcome *end, double time_step)
     const char *hash = end->state_hash[0] != '\0' ? end->state_hash : NULL;
     json_t *summary = json_object();
     summary = document_put(summary, "schema_version", json_integer(SCHEMA_VERSION));
-    summary = document_put(summary, "status", document_text(status_of(end->code)));
+    summary = document_put(summary, "status", document_text(summary_status(end->code)));
     summary = document_put(summary, "message", document_text(message));
     summary = document_put(summary, "steps", json_integer(end->steps));
     summary = document_put(summary, "time", document_number((double)end->steps * time_step));
@@ -140,11 +140,17 @@ static json_t *describe_end(const outcome *end, double time_step)
     return document_put(summary, "mass_drift", document_number(end->mass_drift));
 }
 
+json_t *summary_converged(const pf_plan_info *plan, bool has_converged)
+{
+    return plan->converged_tolerance > 0 ? json_boolean(has_converged) : json_null();
+}
+
 json_t *summary_create(const pf_plan *plan, const pf_device *device, const outcome *end,
                        const tally *totals, int64_t series_whole_after)
 {
     const pf_plan_info *info = pf_plan_describe(plan);
     json_t *summary = describe_end(end, info->time_step);
+    summary = document_put(summary, "converged", summary_converged(info, end->has_converged));
     summary = document_put(summary, "version", document_text(pf_version()));
     summary = document_put(summary, "device", document_text(pf_device_describe(device)->name));
     summary =
@@ -155,9 +161,12 @@ json_t *summary_create(const pf_plan *plan, const pf_device *device, const outco
     summary = document_put(summary, "cell", document_number(pf_plan_level(plan, 0)->cell));
     summary = document_put(summary, "time_step", document_number(info->time_step));
     summary = document_put(summary, "cells", describe_cells(plan));
-    summary = document_put(summary, "average_from_steps", json_integer(info->average_from));
+    summary = document_put(summary, "average_from_steps",
+                           json_integer(tally_block_start(totals, totals->first_block)));
     summary = document_put(summary, "samples", json_integer(totals->samples));
     json_t *warnings = add_gaps(advice_warnings(plan), totals, series_whole_after);
+    for (size_t index = 0; index < json_array_size(end->warnings); index++)
+        warnings = document_append(warnings, json_incref(json_array_get(end->warnings, index)));
     summary = document_put(summary, "warnings", advice_add_final(warnings, plan, &end->final));
     summary = document_put(summary, "notes", advice_notes(plan));
     summary = document_put(summary, "bodies", json_object());
@@ -177,7 +186,11 @@ static void print_statistic(const char *quantity, const char *suffix, const json
         else
             console_print(" %13s", "-");
     }
-    console_print("\n");
+    const json_t *uncertainty = json_object_get(values, "uncertainty");
+    if (json_is_number(uncertainty))
+        console_print(" %12.2g\n", json_number_value(uncertainty));
+    else
+        console_print(" %12s\n", "-");
 }
 
 static bool is_statistic(const json_t *value)
@@ -206,8 +219,8 @@ static void print_quantity(const char *quantity, json_t *value)
 static void print_group(const char *kind, json_t *group)
 {
     for (void *at = json_object_iter(group); at != NULL; at = json_object_iter_next(group, at)) {
-        console_print("\n%s %s\n  %-12s %13s %13s %13s %13s\n", kind, json_object_iter_key(at), "",
-                      "last", "mean", "min", "max");
+        console_print("\n%s %s\n  %-12s %13s %13s %13s %13s %12s\n", kind, json_object_iter_key(at),
+                      "", "last", "mean", "min", "max", "mean +-");
         json_t *entry = json_object_iter_value(at);
         for (void *row = json_object_iter(entry); row != NULL;
              row = json_object_iter_next(entry, row))

@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/results/frequency.h"
+#include "cli/results/settling.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,10 +33,15 @@ void tally_release(tally *totals)
 void tally_add_sample(tally *totals)
 {
     const column_set *row = totals->columns;
-    const bool counts = row->step >= totals->plan->average_from;
+    const bool counts = row->step >= tally_block_start(totals, totals->first_block);
+    const bool extends = counts && totals->first_block == 0;
+    if (extends)
+        course_add(&totals->steps, (double)row->step);
     for (size_t index = 0; index < row->list.count; index++) {
         column_tally *entry = &totals->entries[index];
         statistic_add(&entry->running, row->values[index], counts);
+        if (extends)
+            course_add(&entry->whole, row->values[index]);
         if (entry->signal != NULL && counts && row->step > totals->even_after)
             history_add(entry->signal, row->values[index]);
     }
@@ -48,8 +54,9 @@ void tally_set_final(tally *totals)
         totals->entries[index].final = totals->columns->values[index];
 }
 
-void tally_start_over(tally *totals, int64_t step)
+void tally_narrow(tally *totals, int first, int64_t step)
 {
+    totals->first_block = first;
     totals->samples = 0;
     for (size_t index = 0; index < totals->columns->list.count; index++) {
         column_tally *entry = &totals->entries[index];
@@ -58,6 +65,52 @@ void tally_start_over(tally *totals, int64_t step)
         if (entry->signal != NULL)
             memset(entry->signal, 0, sizeof *entry->signal);
     }
+}
+
+void tally_start_over(tally *totals, int64_t step)
+{
+    tally_narrow(totals, 0, step);
+    totals->steps = (course){0};
+    for (size_t index = 0; index < totals->columns->list.count; index++)
+        totals->entries[index].whole = totals->steps;
+}
+
+int64_t tally_block_start(const tally *totals, int block)
+{
+    return block > 0 ? (int64_t)totals->steps.blocks[block].min : totals->plan->average_from;
+}
+
+static bool are_of_one_vector(const sampled_column *first, const sampled_column *second)
+{
+    if (first->path[1] != second->path[1])
+        return false;
+    if (first->axis != 0 && second->axis != 0)
+        return strcmp(first->path[2], second->path[2]) == 0;
+    return first == second || (column_is_coefficient(first) && column_is_coefficient(second));
+}
+
+double tally_scale(const tally *totals, size_t index)
+{
+    const sampled_column *kinds = totals->columns->list.items;
+    const bool is_pressure = strcmp(kinds[index].path[2], "pressure") == 0;
+    const double zero = is_pressure ? totals->plan->ambient_pressure : 0;
+    double scale = 0;
+    for (size_t other = index < 2 ? 0 : index - 2;
+         other <= index + 2 && other < totals->columns->list.count; other++)
+        if (are_of_one_vector(&kinds[index], &kinds[other]))
+            scale = hypot(scale, course_size(&totals->entries[other].whole, zero));
+    return scale;
+}
+
+/* A transient in the window adds the error that it causes. */
+double tally_uncertainty(const tally *totals, size_t index)
+{
+    const course *whole = &totals->entries[index].whole;
+    const double scale = tally_scale(totals, index);
+    const stretch late = totals->first_block > 0
+                             ? stretch_examine(whole, totals->first_block, whole->count, scale)
+                             : stretch_after_transient(whole, whole->count, scale);
+    return late.uncertainty + fabs(tally_read(totals, index).mean - late.mean);
 }
 
 statistic_values tally_read(const tally *totals, size_t index)

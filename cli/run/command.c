@@ -64,7 +64,7 @@ static int carry_out(run_job *job)
     return EXIT_DONE;
 }
 
-static int run_case(const run_request *asked)
+int run_case(const run_request *asked)
 {
     run_job job = {.asked = asked, .end.mass_drift = (double)NAN};
     signals_catch();
@@ -78,6 +78,8 @@ static int run_case(const run_request *asked)
     json_decref(job.species.figures);
     json_decref(job.species.warnings);
     json_decref(job.origin);
+    json_decref(job.end.warnings);
+    watch_release(&job.judge);
     tally_release(&job.totals);
     columns_release(&job.columns);
     pf_checkpoint_destroy(job.source);
@@ -87,7 +89,7 @@ static int run_case(const run_request *asked)
     return code;
 }
 
-static int read_limits(run_request *asked, const char *stop_step, const char *wall)
+int run_read_limits(run_request *asked, const char *stop_step, const char *wall)
 {
     double seconds = HUGE_VAL;
     if (wall != NULL && (!pf_parse_duration(wall, &seconds) || seconds <= 0))
@@ -140,10 +142,10 @@ int command_run(int argc, char **argv)
             "SIGTERM, SIGUSR1 and SIGINT stop it with a checkpoint and exit code 75.",
             options, argc, argv, &code))
         return code;
-    EXIT_TRY(read_limits(&asked, stop_step, wall));
+    EXIT_TRY(run_read_limits(&asked, stop_step, wall));
 
     char default_folder[PATH_MAX];
-    results_default_folder(default_folder, asked.path);
+    results_default_folder(default_folder, asked.path, ".out");
     if (asked.folder == NULL)
         asked.folder = default_folder;
     return run_case(&asked);

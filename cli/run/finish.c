@@ -26,8 +26,28 @@ static void note(run_job *job, int code)
     (void)snprintf(job->end.message, sizeof job->end.message, "%s", console_last_error());
 }
 
+/* The statistics of a run that has converged leave out its transient. Without the rows to take them
+ * anew, they stay, and their uncertainty includes it. */
+static int conclude_statistics(run_job *job)
+{
+    const int64_t first = watch_window_start(&job->judge);
+    const double time_step = pf_plan_describe(job->plan)->time_step;
+    job->end.has_converged = watch_has_converged(&job->judge);
+    job->end.warnings = watch_warnings(&job->judge);
+    if (job->end.has_converged)
+        console_print("converged at step %lld, time %.6g; settled since time %.6g\n",
+                      (long long)job->end.steps, (double)job->end.steps * time_step,
+                      (double)first * time_step);
+    if (job->judge.first_block > 0 && job->table.whole_after < first) {
+        tally_narrow(&job->totals, job->judge.first_block, 0);
+        EXIT_TRY(series_replay(&job->table, &job->columns, &job->totals));
+    }
+    return advice_print_warnings(json_incref(job->end.warnings));
+}
+
 static int read_final_state(run_job *job)
 {
+    EXIT_TRY(conclude_statistics(job));
     EXIT_TRY(columns_take_last(&job->columns, job->simulation));
     tally_set_final(&job->totals);
     EXIT_TRY(exit_code_of(pf_simulation_totals(job->simulation, &job->end.final)));

@@ -8,6 +8,7 @@
 #include "cli/results/species.h"
 #include "cli/results/stored_tally.h"
 #include "cli/results/summary.h"
+#include "cli/results/watch.h"
 #include "cli/run/checkpoints.h"
 #include "cli/run/lock.h"
 
@@ -42,6 +43,7 @@ typedef struct {
     pf_simulation *simulation;
     column_set columns;
     tally totals;
+    watch judge;
     series table;
     json_t *manifest;
     species_results species;
@@ -52,6 +54,12 @@ typedef struct {
     const char *stop_reason; /* such as "SIGTERM"; NULL unless the run stopped early */
     outcome end;
 } run_job;
+
+/* command.c. Reads --stop-at-step and --max-wall, either of which may be NULL. */
+int run_read_limits(run_request *asked, const char *stop_step, const char *wall);
+
+/* command.c. Does all that `patchflow run` does. */
+int run_case(const run_request *asked);
 
 /* start.c. Finds what the run starts from, and plans the case. Changes no result. */
 int run_choose_start(run_job *job);

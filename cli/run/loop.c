@@ -35,12 +35,18 @@ static int64_t steps_to_multiple(int64_t step, int64_t interval)
     return interval > 0 ? interval - step % interval : INT64_MAX;
 }
 
+static bool is_at_end(const run_loop *loop)
+{
+    return loop->job->end.steps >= loop->plan->steps || watch_has_converged(&loop->job->judge);
+}
+
 static int64_t steps_to_take(const run_loop *loop)
 {
     const pf_plan_info *plan = loop->plan;
     const int64_t step = loop->job->end.steps;
     const int64_t intervals[] = {plan->checkpoint_every, plan->fields_every, plan->frames_every};
     int64_t steps = MIN(progress_next_batch(&loop->pace), loop->stop_step - step);
+    steps = MIN(steps, watch_steps_to_go(&loop->job->judge, step));
     for (size_t index = 0; index < PF_COUNT_OF(intervals); index++)
         steps = MIN(steps, steps_to_multiple(step, intervals[index]));
     for (int k = 0; pf_plan_detector(loop->job->plan, k) != NULL; k++)
@@ -56,6 +62,7 @@ static int record_samples(run_job *job)
         series_add(&job->table);
         tally_add_sample(&job->totals);
     }
+    watch_update(&job->judge, job->end.steps);
     return series_flush(&job->table);
 }
 
@@ -96,12 +103,12 @@ static int write_outputs(const run_loop *loop, bool is_first)
 {
     const pf_plan_info *plan = loop->plan;
     const int64_t step = loop->job->end.steps;
-    if (plan->fields_every > 0 &&
-        (is_first || step == plan->steps || is_multiple(step, plan->fields_every)))
+    const bool is_last = is_at_end(loop);
+    if (plan->fields_every > 0 && (is_first || is_last || is_multiple(step, plan->fields_every)))
         EXIT_TRY(write_fields(loop->job));
     if (is_multiple(step, plan->frames_every))
         EXIT_TRY(frames_write(loop->job->asked->folder, loop->job->simulation));
-    return detectors_write(loop->job->asked->folder, loop->job->simulation, is_first);
+    return detectors_write(loop->job->asked->folder, loop->job->simulation, is_first, is_last);
 }
 
 static int settle_checkpoint(run_job *job)
@@ -168,18 +175,19 @@ static int begin(run_loop *loop)
 {
     run_job *job = loop->job;
     const pf_plan_info *plan = loop->plan;
+    watch_update(&job->judge, job->end.steps);
     job->checkpoints.keep = plan->checkpoint_keep;
     if (steps_to_multiple(job->end.steps, plan->checkpoint_every) <
         loop->stop_step - job->end.steps)
         EXIT_TRY(checkpoints_overlap(&job->checkpoints, job->simulation));
     if (job->start != FROM_OWN_CHECKPOINT)
         EXIT_TRY(write_outputs(loop, true));
-    else if (job->end.steps == plan->steps && plan->fields_every > 0 && !has_fields(job))
+    else if (is_at_end(loop) && plan->fields_every > 0 && !has_fields(job))
         EXIT_TRY(write_fields(job));
     if (job->start == FROM_RESTART_FILE || job->changes.columns)
         EXIT_TRY(write_checkpoint(loop));
-    if (job->start == FROM_OWN_CHECKPOINT && job->end.steps == plan->steps)
-        EXIT_TRY(detectors_write(job->asked->folder, job->simulation, false));
+    if (job->start == FROM_OWN_CHECKPOINT && is_at_end(loop))
+        EXIT_TRY(detectors_write(job->asked->folder, job->simulation, false, true));
     loop->pace = progress_start(plan, job->end.steps, clock_seconds());
     return EXIT_DONE;
 }
@@ -190,7 +198,7 @@ int run_steps(run_job *job)
     run_loop loop = {job, plan, .stop_step = choose_stop_step(job, plan->steps),
                      .last_checkpoint = clock_seconds()};
     EXIT_TRY(begin(&loop));
-    while (job->end.steps < plan->steps && (job->stop_reason = reason_to_stop(&loop)) == NULL) {
+    while (!is_at_end(&loop) && (job->stop_reason = reason_to_stop(&loop)) == NULL) {
         EXIT_TRY(take_batch(&loop));
         EXIT_TRY(write_outputs(&loop, false));
         EXIT_TRY(keep_checkpoints(&loop));

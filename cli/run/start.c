@@ -167,23 +167,27 @@ int run_choose_start(run_job *job)
     const pf_plan_info *plan = pf_plan_describe(job->plan);
     EXIT_TRY(columns_create(&job->columns, job->plan));
     EXIT_TRY(tally_create(&job->totals, plan, &job->columns));
+    EXIT_TRY(watch_create(&job->judge, job->plan, &job->totals));
     EXIT_TRY(series_prepare(&job->table, &job->columns, plan->time_step, job->asked->folder));
     if (job->source == NULL)
         return job->asked->restart != NULL ? open_restart_file(job) : EXIT_DONE;
     job->start = FROM_OWN_CHECKPOINT;
     job->end.steps = pf_checkpoint_describe(job->source)->steps;
     EXIT_TRY(check_before_end(job, job->end.steps));
-    return ledger_load(job);
+    EXIT_TRY(ledger_load(job));
+    watch_update(&job->judge, job->end.steps);
+    return EXIT_DONE;
 }
 
-static bool file_has_number(const run_job *job, const char *name, const char *key, int64_t number)
+/* Releases `value`. */
+static bool file_has(const run_job *job, const char *name, const char *key, json_t *value)
 {
     char path[PATH_MAX];
     json_t *document = pf_path_join(path, job->asked->folder, name) == PF_OK
                            ? json_load_file(path, 0, NULL)
                            : NULL;
-    int64_t found = -1;
-    const bool has = document_read_count(document, key, number, &found) && found == number;
+    const bool has = json_equal(json_object_get(document, key), value);
+    json_decref(value);
     json_decref(document);
     return has;
 }
@@ -192,10 +196,15 @@ static bool file_has_number(const run_job *job, const char *name, const char *ke
 bool run_is_finished(const run_job *job)
 {
     const pf_plan_info *plan = pf_plan_describe(job->plan);
-    return job->start == FROM_OWN_CHECKPOINT && job->end.steps == plan->steps &&
-           !job->changes.columns && file_has_number(job, SUMMARY_FILE, "steps", plan->steps) &&
-           file_has_number(job, SUMMARY_FILE, "average_from_steps", plan->average_from) &&
-           file_has_number(job, MANIFEST_FILE, "exit_code", EXIT_DONE);
+    /* The checkpoint's tally is of no use for judging another window. */
+    const bool has_converged = !job->changes.window && watch_has_converged(&job->judge);
+    const int64_t first = has_converged ? watch_window_start(&job->judge) : plan->average_from;
+    return job->start == FROM_OWN_CHECKPOINT && (job->end.steps == plan->steps || has_converged) &&
+           !job->changes.columns &&
+           file_has(job, SUMMARY_FILE, "steps", json_integer(job->end.steps)) &&
+           file_has(job, SUMMARY_FILE, "converged", summary_converged(plan, has_converged)) &&
+           file_has(job, SUMMARY_FILE, "average_from_steps", json_integer(first)) &&
+           file_has(job, MANIFEST_FILE, "exit_code", json_integer(EXIT_DONE));
 }
 
 static pf_status set_first_state(const run_job *job)

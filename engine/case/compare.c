@@ -10,6 +10,7 @@
  * file is compared by what it holds. */
 static const char *const free_keys[] = {"time.end",
                                         "time.steps",
+                                        "time.converged",
                                         "output",
                                         "checkpoint",
                                         "probes",

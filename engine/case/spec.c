@@ -132,6 +132,9 @@ void pf_spec_destroy(pf_spec *spec)
         release_choice(&spec->frames[i].field);
     for (int i = 0; i < spec->warning_count; i++)
         pf_free(spec->warnings[i]);
+    for (int i = 0; i < spec->converged.column_count; i++)
+        pf_free(spec->converged.columns[i]);
+    pf_free((void *)spec->converged.columns);
     pf_light_spec_release(&spec->light);
     release_velocity(spec->initial_velocity);
     pf_expression_release(&spec->initial_pressure);

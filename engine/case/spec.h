@@ -154,6 +154,14 @@ typedef struct {
 
 typedef enum { PF_SPEC_CENTRAL, PF_SPEC_BGK, PF_SPEC_CUMULANT } pf_collision_spec;
 
+typedef struct {
+    double tolerance; /* 0 if the case does not ask */
+    double absolute;
+    int64_t window; /* steps */
+    char **columns; /* as written: the command looks them up */
+    int column_count;
+} pf_converged_spec;
+
 typedef struct pf_spec {
     char *name;        /* of the case's file, or "case" */
     char *folder;      /* as in pf_case */
@@ -179,6 +187,7 @@ typedef struct pf_spec {
     int64_t sample_every; /* steps; 0 for no samples */
     int64_t average_from; /* a step */
     bool has_average_from;
+    pf_converged_spec converged;
     int64_t average_every; /* steps between the samples of mean fields; never 0 */
 
     int64_t fields_every; /* these three in steps; 0 for never */

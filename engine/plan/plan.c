@@ -76,8 +76,8 @@ static void describe_level(pf_plan *plan, int index)
     info->blocks = tables->blocks.count;
     info->boxes = (int64_t)tables->blocks.stored.cells.count;
     info->plain_blocks = info->blocks - (int64_t)tables->routes.words.count / tables->blocks.cells;
-    info->cut_links =
-        (int64_t)(tables->links.count - tables->turn_count + tables->routes.bounces.count);
+    info->cuts = (int64_t)(tables->links.count - tables->turn_count);
+    info->cut_links = info->cuts + (int64_t)tables->routes.bounces.count;
     plan->info.live_cells += info->live_cells;
     plan->info.updates_per_step += info->live_cells << index;
 }
@@ -113,6 +113,9 @@ static void describe(pf_plan *plan)
         .steps = spec->steps,
         .sample_every = spec->sample_every,
         .average_from = spec->average_from,
+        .converged_tolerance = spec->converged.tolerance,
+        .converged_absolute = spec->converged.absolute,
+        .converged_window = spec->converged.window,
         .checkpoint_every = spec->checkpoint_every,
         .checkpoint_every_wall = spec->checkpoint_every_wall,
         .checkpoint_keep = spec->checkpoint_keep,

@@ -28,6 +28,13 @@ const char *pf_plan_probe_name(const pf_plan *plan, int index)
     return plan && among(index, plan->info.probes) ? plan->spec->probes[index].name : NULL;
 }
 
+const char *pf_plan_converged_column(const pf_plan *plan, int index)
+{
+    return plan && among(index, plan->spec->converged.column_count)
+               ? plan->spec->converged.columns[index]
+               : NULL;
+}
+
 const char *pf_plan_warning(const pf_plan *plan, int index)
 {
     return plan && among(index, plan->info.warnings) ? plan->warnings.items[index] : NULL;

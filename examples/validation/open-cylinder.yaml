@@ -4,7 +4,8 @@
 domain: {origin: [-16, -24], size: [56, 48], cell: 0.25}
 fluid: {viscosity: 0.01}
 reference: {speed: 1, length: 1}
-time: {end: 200, lattice_speed: 0.05}
+# Sound must cross the stream much faster than vortices shed, or it resonates between the sides.
+time: {end: 200, lattice_speed: 0.0125}
 faces:
   x_min: {type: inlet, velocity: [1, 0]}
   x_max: outlet

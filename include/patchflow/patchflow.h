@@ -189,6 +189,9 @@ typedef struct pf_plan_info {
     int64_t average_every; /* steps between the samples of mean fields; 0 in a case without any */
     int species;           /* these two count what species.h lists */
     int quantities;
+    double converged_tolerance; /* these three from `time.converged`, which the caller applies; */
+    double converged_absolute;  /* the tolerance is 0 in a case without it */
+    int64_t converged_window;   /* steps */
 } pf_plan_info;
 
 typedef struct pf_level_info {
@@ -203,6 +206,7 @@ typedef struct pf_level_info {
     int64_t boxes;        /* for pf_plan_box */
     int64_t cut_links;
     uint64_t device_bytes;
+    int64_t cuts; /* for pf_plan_cut: the cut links of its live cells */
 } pf_level_info;
 
 typedef enum pf_cell_kind {
@@ -219,6 +223,7 @@ PF_API const pf_plan_info *pf_plan_describe(const pf_plan *plan);
 PF_API const pf_level_info *pf_plan_level(const pf_plan *plan, int level);
 PF_API const char *pf_plan_body_name(const pf_plan *plan, int index);
 PF_API const char *pf_plan_probe_name(const pf_plan *plan, int index);
+PF_API const char *pf_plan_converged_column(const pf_plan *plan, int index);
 PF_API const char *pf_plan_warning(const pf_plan *plan, int index);
 PF_API const char *pf_plan_note(const pf_plan *plan, int index);
 
@@ -230,6 +235,13 @@ PF_API pf_status pf_plan_body_bounds(const pf_plan *plan, int index, double min[
 /* The path from which a body's geometry was read, or NULL if it came from no file. */
 PF_API const char *pf_plan_body_file(const pf_plan *plan, int index);
 PF_API pf_status pf_plan_probe_position(const pf_plan *plan, int index, double at[3]);
+
+/* Where one of a level's links is cut, and by what: `surface` counts the six faces as pf_face does,
+ * then the bodies, then the ports. An outlet's link gives the centre of a cell beside it. The cut
+ * of a body that crosses a periodic face lies on the body itself, so it may be outside the domain.
+ */
+PF_API pf_status pf_plan_cut(const pf_plan *plan, int level, int64_t index, double at[3],
+                             int *surface);
 
 /* A direction's velocity and weight. Direction 0 rests; (1, 2), (3, 4), ... are opposite pairs. */
 PF_API pf_status pf_plan_direction(const pf_plan *plan, int direction, int velocity[3],

@@ -295,10 +295,10 @@ static void test_stored_statistics_are_checked(void **state)
 {
     (void)state;
     static const char *const faults[][2] = {
-        {"\"count\":14", "\"count\":15"},     {"\"first\":0", "\"first\":-1"},
-        {"\"merges\":0", "\"merges\":64"},    {"\"pending\":0", "\"pending\":1"},
-        {"\"counted\":14", "\"counted\":21"}, {"\"sum\":", "\"total\":"},
-        {"\"statistics\":", "\"statistics\""}};
+        {"\"count\":14", "\"count\":15"},    {"\"first\":", "\"first\":-"},
+        {"\"blocks\":", "\"blocks\":99999"}, {"\"merges\":0", "\"merges\":64"},
+        {"\"pending\":0", "\"pending\":1"},  {"\"counted\":14", "\"counted\":21"},
+        {"\"sum\":", "\"total\":"},          {"\"statistics\":", "\"statistics\""}};
     RUN(75, "--out=part", "--stop-at-step=60");
     assert_shell("cp " STEP(60) " sound.h5");
     for (size_t index = 0; index < sizeof faults / sizeof *faults; index++) {

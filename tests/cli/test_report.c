@@ -74,8 +74,8 @@ static void test_a_slice_has_the_patch_the_probe_and_the_values(void **state)
     assert_near(top.to[0], 0.3, 1e-12);
     assert_near(top.to[1], 0.8, 1e-12);
     assert_true(cut.solid[10 * 64 + 20] && !cut.solid[20 * 64 + 10]);
-    assert_int_equal(cut.marks.count, 1);
-    assert_near(cut.marks.y[0], 0.25, 0);
+    assert_int_equal(cut.probes.curve.count, 1);
+    assert_near(cut.probes.curve.y[0], 0.25, 0);
     assert_ok(slice_show(&cut, pf_plan_find_field(plan, "velocity"), MAGNITUDE));
     assert_near(cut.panel.image.values[20 * 64 + 10], 0.5, 1e-4);
     assert_ok(slice_show(&cut, pf_plan_find_field(plan, "velocity"), 1));
@@ -171,7 +171,7 @@ static void test_a_name_adds_no_markup(void **state)
                 "--set", "refine.0.around='<b>,\"=x'", "--set", "probes.0.name='</svg>&lt;'");
     const char *plain = text_of_file("plain/report.html");
     const char *odd = text_of_file("odd/report.html");
-    assert_contains(odd, "<th colspan=\"5\">&#60;b&#62;,&#34;=x</th>");
+    assert_contains(odd, "<th colspan=\"6\">&#60;b&#62;,&#34;=x</th>");
     assert_contains(odd, "<tspan>&#60;b&#62;,&#34;=x</tspan>");
     assert_contains(odd, "<tspan>&#60;/svg&#62;&#38;lt;</tspan>");
     assert_int_equal(count_of(odd, "<"), count_of(plain, "<"));

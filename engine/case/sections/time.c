@@ -8,11 +8,23 @@ const pf_key pf_reference_keys[] = {{"speed", PF_VALUE_POSITIVE, .example = "1"}
                                     {"area", PF_VALUE_POSITIVE, .example = "0.01"},
                                     {0}};
 
+enum { MOST_WATCHED_COLUMNS = 256, WINDOW_PASSAGES = 5, WINDOW_STEPS = 1000 };
+
+static const pf_key column_item = {.type = PF_VALUE_TEXT, .example = "cylinder.cd"};
+
+static const pf_key converged_keys[] = {{"tolerance", PF_VALUE_POSITIVE, .example = "0.001"},
+                                        {"absolute", PF_VALUE_NOT_NEGATIVE, .example = "1.0e-6"},
+                                        {"of", PF_VALUE_LIST, &column_item, "[cylinder.cd]",
+                                         .most = MOST_WATCHED_COLUMNS, .takes_scalar = true},
+                                        PF_TIME_KEYS("window"),
+                                        {0}};
+
 const pf_key pf_time_keys[] = {
     {"end", PF_VALUE_NOT_NEGATIVE, .example = "8", .excludes = "steps"},
     {"steps", PF_VALUE_WHOLE, .example = "1000", .most = PF_MAX_STEPS, .excludes = "end"},
     {"lattice_speed", PF_VALUE_POSITIVE, .example = "0.05", .excludes = "step"},
     {"step", PF_VALUE_POSITIVE, .example = "5.0e-4", .excludes = "lattice_speed"},
+    {"converged", PF_VALUE_MAP, converged_keys, "0.001", .takes_scalar = true},
     {0}};
 
 pf_status pf_read_reference(pf_spec *spec, const pf_node *root, const pf_node *section)
@@ -55,6 +67,38 @@ static pf_status read_time_step(pf_spec *spec, const pf_node *section)
     return PF_OK;
 }
 
+static pf_status read_watched_columns(pf_converged_spec *converged, const pf_node *list)
+{
+    const bool is_one = list && list->kind == PF_NODE_SCALAR;
+    const size_t count = is_one ? 1 : pf_node_count(list);
+    PF_TRY(PF_NEW(converged->columns, count));
+    for (size_t i = 0; i < count; i++, converged->column_count++)
+        PF_TRY(pf_format(&converged->columns[i], "%s",
+                         (is_one ? list : list->children.items[i])->text));
+    return PF_OK;
+}
+
+static pf_status read_converged(pf_spec *spec, const pf_node *map)
+{
+    if (pf_node_count(map) == 0)
+        return PF_OK;
+    pf_converged_spec *converged = &spec->converged;
+    PF_TRY(pf_require_key(map, converged_keys, "tolerance"));
+    converged->tolerance = pf_node_number(map, "tolerance", 0);
+    if (converged->tolerance >= 1)
+        return PF_REFUSE(pf_node_find(map, "tolerance"),
+                         "%g is not below 1; give a fraction, such as 0.01 for 1 %%",
+                         converged->tolerance);
+    converged->absolute = pf_node_number(map, "absolute", 0);
+    converged->window = WINDOW_STEPS;
+    if (spec->has_reference) {
+        const double passage = spec->reference_length / spec->reference_speed / spec->time_step;
+        converged->window = (int64_t)fmin(round(WINDOW_PASSAGES * passage), (double)PF_MAX_STEPS);
+    }
+    PF_TRY(pf_read_steps(spec, map, "window", "window_steps", &converged->window));
+    return read_watched_columns(converged, pf_node_find(map, "of"));
+}
+
 pf_status pf_read_time(pf_spec *spec, const pf_node *root, const pf_node *section)
 {
     PF_TRY(read_time_step(spec, section));
@@ -62,6 +106,7 @@ pf_status pf_read_time(pf_spec *spec, const pf_node *root, const pf_node *sectio
         return PF_REFUSE(section ? section : pf_node_find(root, "reference"),
                          "the time step, %g, is outside 1e-30 to 1e30; use another unit of time",
                          spec->time_step);
+    PF_TRY(read_converged(spec, pf_node_find(section, "converged")));
     spec->steps = -1;
     PF_TRY(pf_read_steps(spec, section, "end", "steps", &spec->steps));
     const pf_node *end = pf_node_find(section, "end");
