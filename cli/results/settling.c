@@ -105,7 +105,7 @@ static double remaining_change(const extent parts[PARTS], double noise)
 {
     const extent *last = &parts[PARTS - 1];
     /* The parts of a ramp may be as narrow, but they are alike, and their means lie in a row. */
-    if (last->range <= noise &&
+    if (fmax(last[-1].range, last->range) <= noise &&
         (3 * last->range < parts->range || fabs(last->mean - parts->mean) < last->range))
         return noise;
     double ratio = 0;

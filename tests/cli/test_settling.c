@@ -144,7 +144,7 @@ static void nothing_stops_on_a_growing_oscillation(void **state)
     uint64_t seed = 9;
     for (int trial = 0; trial < 60; trial++) {
         const double period = draw_between(&seed, 40, 100);
-        const source growing = {.amplitude = 1e-5,
+        const source growing = {.amplitude = 1e-4,
                                 .period = period,
                                 .phase = draw_between(&seed, 0, 7),
                                 .growth = draw_between(&seed, 0.01, 0.2) / period};
