@@ -34,9 +34,10 @@ static void find_face(const pf_spec *spec, pf_port *port)
 {
     port->face = -1;
     for (int face = 0; face < 2 * spec->dimensions; face++) {
-        const double position = face % 2 ? (double)spec->cells[face / 2] : 0;
-        if ((face % 2 ? -1 : 1) * port->normal.at[face / 2] > 0.9999 &&
-            fabs(port->center.at[face / 2] - position) <= PF_PORT_REACH) {
+        const int axis = face / 2;
+        const double position = face % 2 ? (double)spec->cells[axis] : 0;
+        if ((face % 2 ? -1 : 1) * port->normal.at[axis] > 0.9999 &&
+            fabs(port->center.at[axis] - position) <= PF_PORT_REACH) {
             port->face = face;
             port->face_position = position;
         }

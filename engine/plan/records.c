@@ -53,11 +53,12 @@ pf_status pf_plan_add_code(pf_plan *plan, const pf_expression *expression, pf_co
 static pf_outlet face_outlet(const pf_spec *spec, int face)
 {
     const bool far = spec->faces[face].type == PF_FACE_FAR_FIELD;
-    const double crossing = sqrt(3) * (double)spec->cells[face / 2];
+    const int axis = face / 2;
+    const double crossing = sqrt(3) * (double)spec->cells[axis];
     pf_outlet outlet = {.rate = (far ? 1 : 0.25) / crossing,
                         .absorbs = spec->faces[face].absorbs,
                         .has_stream = far};
-    outlet.outward[face / 2] = face % 2 ? 1 : -1;
+    outlet.outward[axis] = face % 2 ? 1 : -1;
     return outlet;
 }
 
