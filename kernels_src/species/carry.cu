@@ -264,7 +264,11 @@ typedef share<inside> own_share;
         if (own_share::has(k))
 #define EACH_RING(call) (ring_x.call, ring_y.call, ring_z.call)
 
-extern "C" __global__ void __launch_bounds__(PF_THREADS, WIDTH > 1 ? 2 : 1)
+/* Two groups share a multiprocessor where that spills no registers. */
+constexpr bool IS_ONE_CUBE = PIECES == 1 && D == 3 && CELLS == SIDE * SIDE * SIDE;
+constexpr int RESIDENT_GROUPS = WIDTH > 1 && (!PF_SUBGRID || IS_ONE_CUBE) ? 2 : 1;
+
+extern "C" __global__ void __launch_bounds__(PF_THREADS, RESIDENT_GROUPS)
     carry(const pf_carry_arguments arguments)
 {
     __shared__ tile_memory tile;

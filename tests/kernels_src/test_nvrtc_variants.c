@@ -57,7 +57,9 @@ static void list_kernels_compile(void **state)
         if (number > 0)
             continue;
         compile(PF_KERNEL_TRACE, &structure);
-        compile(PF_KERNEL_TRACE, &(pf_structure){.lattice = structure.lattice, .has_meshes = true});
+        compile(PF_KERNEL_TRACE, &(pf_structure){.lattice = structure.lattice,
+                                                 .block_shape = {1, 1, 1},
+                                                 .has_meshes = true});
         compile(PF_KERNEL_WEIGH, &structure);
     }
 }
