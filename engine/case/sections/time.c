@@ -69,7 +69,9 @@ static pf_status read_time_step(pf_spec *spec, const pf_node *section)
 
 static pf_status read_watched_columns(pf_converged_spec *converged, const pf_node *list)
 {
-    const bool is_one = list && list->kind == PF_NODE_SCALAR;
+    if (!list)
+        return PF_OK;
+    const bool is_one = list->kind == PF_NODE_SCALAR;
     const size_t count = is_one ? 1 : pf_node_count(list);
     PF_TRY(PF_NEW(converged->columns, count));
     for (size_t i = 0; i < count; i++, converged->column_count++)
