@@ -265,8 +265,8 @@ typedef share<inside> own_share;
 #define EACH_RING(call) (ring_x.call, ring_y.call, ring_z.call)
 
 /* Two groups share a multiprocessor where that spills no registers. */
-constexpr bool IS_ONE_CUBE = PIECES == 1 && D == 3 && CELLS == SIDE * SIDE * SIDE;
-constexpr int RESIDENT_GROUPS = WIDTH > 1 && (!PF_SUBGRID || IS_ONE_CUBE) ? 2 : 1;
+constexpr bool IS_DEFAULT_BLOCK = PIECES == 1 && CELLS == WIDEST * PF_THREADS;
+constexpr int RESIDENT_GROUPS = IS_DEFAULT_BLOCK && (!PF_SUBGRID || D == 3) ? 2 : 1;
 
 extern "C" __global__ void __launch_bounds__(PF_THREADS, RESIDENT_GROUPS)
     carry(const pf_carry_arguments arguments)
