@@ -120,11 +120,12 @@ static const char *warnings_with_gap(const char *corner)
 {
     char text[512];
     (void)snprintf(text, sizeof text,
-                   "units: lattice\nfluid: {viscosity: 0.02, acceleration: [1e-3, 0]}\n"
-                   "domain: {size: [14, 12]}\ntime: {steps: 1500}\nfaces: {" PERIODIC_X "}\n"
-                   "bodies: [{shape: box, min: [5, -1], max: [6.9, 5.9]},\n"
-                   "         {shape: box, min: %s, max: [9, 13]}]\n"
-                   "species: [{name: dye, initial: x}]",
+                   LATTICE "domain: {size: [14, 12]}\ntime: {steps: 2000}\n"
+                           "faces: {x_min: {type: wall, velocity: [0.002, 0]},\n"
+                           "        x_max: {type: wall, velocity: [0.002, 0]}}\n"
+                           "bodies: [{shape: box, min: [5, -1], max: [6.9, 5.9]},\n"
+                           "         {shape: box, min: %s, max: [9, 13]}]\n"
+                           "species: [{name: dye, initial: x}]",
                    corner);
     write_text("gap.yaml", text);
     return assert_exit(0, "run", "gap.yaml", "--fresh")->errors;
