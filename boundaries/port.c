@@ -2,7 +2,8 @@
 
 #include "kernels_src/elementary.h"
 
-/* Rounding must not decide about a link on the rim, or one that runs along the port. */
+/* Rounding must not decide about a link on the rim, or one that runs along the port. The rim is
+ * the wall's: a port that took a duct's corner links would let the wall slip there. */
 static const double SLACK = 1e-6;
 
 enum { DUCT_TERMS = 16 };
@@ -28,8 +29,8 @@ bool pf_port_takes(const pf_port *port, const int velocity[3], pf_point cut, boo
         return false;
     const double s = fabs(offset_along(port, cut, port->axes[0]));
     const double t = fabs(offset_along(port, cut, port->axes[1]));
-    return port->round ? sqrt(s * s + t * t) <= port->half_size[0] + SLACK
-                       : s <= port->half_size[0] + SLACK && t <= port->half_size[1] + SLACK;
+    return port->round ? sqrt(s * s + t * t) <= port->half_size[0] - SLACK
+                       : s <= port->half_size[0] - SLACK && t <= port->half_size[1] - SLACK;
 }
 
 /* The series for laminar flow in the duct |s| < 1, |t| < aspect. */

@@ -44,6 +44,7 @@ typedef struct {
     double rate; /* at which a link's memory follows its speed, per level-0 step */
     float outward[3];
     bool absorbs;
+    bool drifts;     /* its memory follows passing vortices */
     bool has_stream; /* a far field */
 } pf_outlet;
 

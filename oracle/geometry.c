@@ -46,7 +46,7 @@ static double outside_by(const oracle_body *shape, int dimensions, const double 
 {
     if (shape->shape == ORACLE_BOX || shape->shape == ORACLE_FACETS) {
         double most = -HUGE_VAL;
-        for (int a = 0; a < dimensions; a++)
+        for (int a = 0; a < dimensions && a < 3; a++)
             most = fmax(most, fmax(shape->from[a] - at[a], at[a] - shape->to[a]));
         return shape->shape == ORACLE_BOX || most > 0.01
                    ? most

@@ -149,7 +149,8 @@ double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t 
 
     double density = 1 + 3 * at.given.pressure;
     if (at.absorbs) {
-        cut->memory += is_face ? drift(&at) : 0;
+        if (is_face && (lattice->dimensions == 2 || flow->description.sponges[cut->surface] > 0))
+            cut->memory += drift(&at);
         density += sqrt(3) * (speed - cut->memory);
     }
     const double *donor = oracle_populations(flow, level, at.donor);

@@ -54,7 +54,7 @@ int oracle_surface_at(const oracle_flow *flow, const oracle_level *level, const 
         const double beyond = port->radius > 0 ? hypot(place.across, place.up) - port->radius
                                                : fmax(fabs(place.across) - port->size[0] / 2,
                                                       fabs(place.up) - port->size[1] / 2);
-        if (on_it && beyond <= slack &&
+        if (on_it && beyond <= -slack &&
             oracle_along(&flow->lattice, direction, port->normal) < -slack)
             return ORACLE_FACES + flow->description.body_count + index;
     }

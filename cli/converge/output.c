@@ -85,8 +85,9 @@ static json_t *describe_grid(const study_grid *grid, const char *name)
     for (size_t index = 0; index < grid->settings.count; index++)
         settings = document_append(settings, document_text(grid->settings.items[index]));
     return json_pack("{ss so so so sI sO? sO? sO?}", "folder", name, "settings", settings, "cell",
-                     document_number(grid->cell), "time_step", document_number(grid->plan.time_step),
-                     "live_cells", (json_int_t)grid->plan.live_cells, "steps",
+                     document_number(grid->cell), "time_step",
+                     document_number(grid->plan.time_step), "live_cells",
+                     (json_int_t)grid->plan.live_cells, "steps",
                      json_object_get(grid->summary, "steps"), "state_hash",
                      json_object_get(grid->summary, "state_hash"), "warnings",
                      json_object_get(grid->summary, "warnings"));
@@ -95,12 +96,12 @@ static json_t *describe_grid(const study_grid *grid, const char *name)
 static json_t *describe_result(const study_result *result)
 {
     const grid_estimate *estimate = &result->estimate;
-    return json_pack("{so ss so so ss so so so}", "name", document_text(result->name), "statistic",
-                     result->statistic, "values", document_numbers(result->values, GRIDS), "noise",
-                     document_numbers(result->noise, GRIDS), "verdict",
-                     grid_verdict_name(estimate->verdict), "order", document_number(estimate->order),
-                     "extrapolated", document_number(estimate->extrapolated), "band",
-                     document_number(estimate->band));
+    return json_pack(
+        "{so ss so so ss so so so}", "name", document_text(result->name), "statistic",
+        result->statistic, "values", document_numbers(result->values, GRIDS), "noise",
+        document_numbers(result->noise, GRIDS), "verdict", grid_verdict_name(estimate->verdict),
+        "order", document_number(estimate->order), "extrapolated",
+        document_number(estimate->extrapolated), "band", document_number(estimate->band));
 }
 
 json_t *study_describe(const study *work, int code)

@@ -11,7 +11,7 @@ typedef struct {
     char path[PATH_MAX];
     int keep;
     bool has_tried_overlap;
- pf_checkpoint_writer *writer; /* NULL while writes do not overlap */
+    pf_checkpoint_writer *writer; /* NULL while writes do not overlap */
     bool is_pending;              /* a file has been begun and not finished */
     int64_t step;                 /* of the newest file, whole or pending; −1 for none */
 } checkpoint_folder;

@@ -171,8 +171,9 @@ static pf_status check_meshes(const reference *side)
     double facets = 0;
     for (const pf_body_spec *body = spec->bodies; body != spec->bodies + spec->body_count; body++) {
         bool has_sheet = false;
-        for (size_t f = 0; body->mesh && f < body->mesh->facets.count; f++, facets++)
+        for (size_t f = 0; body->mesh && f < body->mesh->facets.count; f++)
             has_sheet |= body->mesh->facets.items[f].side == 0;
+        facets += body->mesh ? (double)body->mesh->facets.count : 0;
         if (has_sheet)
             return PF_FAIL(
                 PF_ERROR_CASE,

@@ -45,7 +45,7 @@ static pf_status read_box(pf_simulation *simulation, const void *argument)
     clear(wanted.pressure, pf_box_cells(wanted.box));
     clear(wanted.velocity, pf_box_cells(wanted.box) * simulation->plan->info.dimensions);
     const pf_slab_walk walk = {wanted.level, *wanted.box, PF_ARRAY_BUFFER_0,
-                               PF_SLAB_READ,        read_slab,   &wanted};
+                               PF_SLAB_READ, read_slab,   &wanted};
     return pf_walk_slabs(simulation, &walk);
 }
 

@@ -147,9 +147,12 @@ pf_status pf_populations_upload(pf_simulation *simulation, pf_population_boxes g
 {
     for (int l = 0; l < simulation->plan->info.levels; l++) {
         level_upload upload = {given, l};
-        const pf_slab_walk walk = {
-            l,      simulation->plan->levels[l].info.bounds, PF_ARRAY_BUFFER_0, PF_SLAB_FILL, fill_slab,
-            &upload};
+        const pf_slab_walk walk = {l,
+                                   simulation->plan->levels[l].info.bounds,
+                                   PF_ARRAY_BUFFER_0,
+                                   PF_SLAB_FILL,
+                                   fill_slab,
+                                   &upload};
         PF_TRY(pf_walk_slabs(simulation, &walk));
     }
     return PF_OK;
@@ -162,7 +165,7 @@ static pf_status download(pf_simulation *simulation, const void *argument)
         wanted->values[i] = NAN;
     exchange job = {simulation->plan->domain.lattice, wanted, false};
     const pf_slab_walk walk = {wanted->level, wanted->box, PF_ARRAY_BUFFER_0,
-                               PF_SLAB_READ,         read_slab,   &job};
+                               PF_SLAB_READ,  read_slab,   &job};
     return pf_walk_slabs(simulation, &walk);
 }
 

@@ -1,4 +1,5 @@
-/* Forces, probes, quantities and samples, from the channels that the last step call brought back. */
+/* Forces, probes, quantities and samples, from the channels that the last step call brought back.
+ */
 #include "engine/simulation/names.h"
 #include "engine/simulation/simulation.h"
 #include "runtime/base/modes.h"
@@ -74,7 +75,8 @@ pf_status pf_simulation_probe(const pf_simulation *simulation, const char *probe
     return PF_OK;
 }
 
-pf_status pf_simulation_quantity(const pf_simulation *simulation, const char *place, const char *name, pf_reading reading, double *value)
+pf_status pf_simulation_quantity(const pf_simulation *simulation, const char *place,
+                                 const char *name, pf_reading reading, double *value)
 {
     PF_REQUIRE(simulation);
     PF_REQUIRE(place);
@@ -114,13 +116,15 @@ pf_status pf_simulation_sample(const pf_simulation *simulation, int64_t index, i
     return PF_OK;
 }
 
-pf_status pf_simulation_sample_quantities(const pf_simulation *simulation, int64_t index, double *values)
+pf_status pf_simulation_sample_quantities(const pf_simulation *simulation, int64_t index,
+                                          double *values)
 {
     PF_REQUIRE(simulation);
     PF_REQUIRE(values);
     PF_TRY(pf_simulation_sample(simulation, index, NULL, NULL, NULL));
     const pf_plan *plan = simulation->plan;
     for (int k = 0; k < plan->info.quantities; k++)
-        values[k] = read_quantity(plan, simulation->readings.samples.items + index * plan->channel_count, k);
+        values[k] = read_quantity(
+            plan, simulation->readings.samples.items + index * plan->channel_count, k);
     return PF_OK;
 }

@@ -79,7 +79,7 @@ PF_INLINE float pf_outlet_surge(const pf_lattice *lattice, const pf_boundary_arg
     if (!pf_is_finite(memory))
         memory = outlet->has_stream ? 0 : speed;
     memory += outlet->rate * arguments->record->refinement * (speed - memory);
-    if (outlet->absorbs)
+    if (outlet->drifts)
         memory += (double)pf_outlet_drift(lattice, arguments, item, donor, stream);
     arguments->outlet_memory[item] = memory;
     return outlet->absorbs ? (float)(1.7320508075688772 * (speed - memory)) : 0.0F;

@@ -115,7 +115,8 @@ static void test_a_run_takes_the_planned_memory(void **state)
         write_periodic_square(1280 * (size + 1));
         json_t *report = json_of_text(assert_exit(0, "check", "square.yaml", "--json")->output);
         planned[size] = number_at(report, "device_bytes");
-        taken[size] = assert_exit(0, "run", "square.yaml", "--fresh", "--device", "cpu:2")->peak_bytes;
+        taken[size] =
+            assert_exit(0, "run", "square.yaml", "--fresh", "--device", "cpu:2")->peak_bytes;
     }
     /* The process and its staging buffers take a fixed amount besides. The plan must be within 5 %
      * of the growth, and of the whole at 4 GiB. */

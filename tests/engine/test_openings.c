@@ -129,6 +129,36 @@ static void a_far_field_damps_noise_at_corners_and_patch_edges(void **state)
     pf_simulation_destroy(simulation);
 }
 
+/* Ripples on the face grew here, and ended the run, while it followed vortices as in 2D. */
+static void an_outlet_damps_noise_in_3d(void **state)
+{
+    (void)state;
+    pf_simulation *simulation = start_flow(
+        LATTICE "domain: {size: [96, 8, 8]}\nfluid: {viscosity: 5e-4}\n"
+                "faces: {x_min: {type: inlet, velocity: [0.05, 0, 0]}, x_max: outlet,\n"
+                "        y_min: slip, y_max: slip, z_min: slip, z_max: slip}\n"
+                "initial: {velocity: [0.05, '1e-3*sin(7*x*y+3*z*z)', '1e-3*sin(5*x*z+y*y)']}\n");
+    assert_ok(pf_simulation_step(simulation, 7000));
+    assert_near(error_against(simulation, uniform_flow, (double[]){0.05, 0, 0}).largest, 0, 1e-3);
+    pf_simulation_destroy(simulation);
+}
+
+/* Plane Poiseuille flow near tau = 1/2, where a slip in the corners would outweigh the friction. */
+static void ports_as_wide_as_a_channel_hold_their_pressures(void **state)
+{
+    (void)state;
+    pf_simulation *simulation = start_flow(
+        "domain: {size: [2, 1], cell: 0.1}\nfluid: {viscosity: 0.2}\n"
+        "reference: {speed: 1, length: 1}\ntime: {end: 8, lattice_speed: 0.0125}\n"
+        "ports: [{type: inlet, center: [0, 0.5], normal: [1, 0], radius: 0.5, pressure: 3.2},\n"
+        "        {type: outlet, center: [2, 0.5], normal: [1, 0], radius: 0.5}]\n"
+        "probes: [{name: late, at: [1.5, 0.5]}]");
+    run_to_end(simulation);
+    assert_near(probe_of(simulation, "late").pressure, 0.8, 0.01);
+    assert_near(probe_of(simulation, "late").velocity[0], 1, 0.03);
+    pf_simulation_destroy(simulation);
+}
+
 static void a_stream_brings_a_species_in_and_takes_it_out(void **state)
 {
     (void)state;
@@ -285,6 +315,8 @@ int main(void)
                                   "collision: central"),
         cmocka_unit_test_prestate(a_far_field_damps_noise_at_corners_and_patch_edges,
                                   "lattice: D3Q27, collision: cumulant"),
+        cmocka_unit_test(an_outlet_damps_noise_in_3d),
+        cmocka_unit_test(ports_as_wide_as_a_channel_hold_their_pressures),
         cmocka_unit_test(a_stream_brings_a_species_in_and_takes_it_out),
         cmocka_unit_test(an_oblique_pipe_obeys_hagen_and_poiseuille),
         cmocka_unit_test(pressures_drive_the_same_pipe),

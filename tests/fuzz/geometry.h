@@ -13,7 +13,8 @@ static inline void check_closed(const pf_mesh *mesh, int dimensions)
     for (size_t f = 0; f < mesh->facets.count && f < 8; f++) {
         pf_point through = mesh->facets.items[f].corners[0];
         through.at[2] *= dimensions - 2;
-        const pf_line line = pf_line_of(through, (pf_point){{1, f % 2, dimensions == 3 && f % 3}});
+        const pf_line line =
+            pf_line_of(through, (pf_point){{1, f % 2 != 0, dimensions == 3 && f % 3}});
         HOLD(pf_tree_look(pf_mesh_tree(mesh), &line, 0, -HUGE_VAL, PF_NO_PART).winding == 0);
     }
 }
