@@ -149,7 +149,8 @@ double oracle_outlet_rule(const oracle_flow *flow, oracle_level *level, int32_t 
 
     double density = 1 + 3 * at.given.pressure;
     if (at.absorbs) {
-        if (is_face && (lattice->dimensions == 2 || flow->description.sponges[cut->surface] > 0))
+        if (is_face && (lattice->dimensions == 2 || flow->description.cells[2] == 1 ||
+                        flow->description.sponges[cut->surface] > 0))
             cut->memory += drift(&at);
         density += sqrt(3) * (speed - cut->memory);
     }

@@ -58,9 +58,9 @@ static pf_outlet face_outlet(const pf_spec *spec, int face)
     pf_outlet outlet = {.rate = (far ? 1 : 0.25) / crossing,
                         .absorbs = spec->faces[face].absorbs,
                         .has_stream = far};
-    /* In 3D the drift feeds ripples on the face, which only a sponge's viscosity damps. */
+    /* Beyond one layer of cells the drift feeds ripples on the face, which a sponge must damp. */
     outlet.drifts = outlet.absorbs &&
-                    (spec->dimensions == 2 || (spec->sponge > 0 && pf_face_has_sponge(spec, face)));
+                    (spec->cells[2] == 1 || (spec->sponge > 0 && pf_face_has_sponge(spec, face)));
     outlet.outward[axis] = face % 2 ? 1 : -1;
     return outlet;
 }

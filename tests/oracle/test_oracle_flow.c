@@ -127,8 +127,8 @@ static oracle_condition at_rest(const double at[3])
 static oracle_condition rough(const double at[3])
 {
     const double phase = 37 * at[0] * at[1] + 11 * at[2] + 5 * at[0];
-    return (oracle_condition){{0.03 + 0.02 * sin(phase), 0.02 * cos(3 * phase), 0},
-                              0.002 * sin(7 * phase)};
+    return (oracle_condition){
+        {0.03 + 0.02 * sin(phase), 0.02 * cos(3 * phase), 0}, 0.002 * sin(7 * phase), 0};
 }
 
 static const double wavenumber = 2 * M_PI / 32;
@@ -138,7 +138,8 @@ static oracle_condition vortices(const double at[3])
     const double x = wavenumber * at[0];
     const double y = wavenumber * at[1];
     return (oracle_condition){{0.01 * sin(x) * cos(y), -0.01 * cos(x) * sin(y), 0},
-                              0.25e-4 * (cos(2 * x) + cos(2 * y))};
+                              0.25e-4 * (cos(2 * x) + cos(2 * y)),
+                              0};
 }
 
 /* The least-squares factor between level 0's flow and the vortices. */
@@ -305,7 +306,7 @@ static void uniform_flow_passes_patches_on_every_face(void **state)
 static oracle_condition pulse(const double at[3])
 {
     const double pressure = 1e-4 * exp(-(at[0] - 50) * (at[0] - 50) / 64);
-    return (oracle_condition){{sqrt(3) * pressure}, pressure};
+    return (oracle_condition){{sqrt(3) * pressure}, pressure, 0};
 }
 
 static double echo_of_a_pulse(bool absorbs)

@@ -147,8 +147,8 @@ static void a_refused_call_leaves_the_case_unchanged(void **state)
     assert_refused(pf_case_set_domain(built, 4, point, 1), PF_ERROR_ARGUMENT, "2 or 3");
     assert_refused(pf_case_set_face(built, (pf_face)6, PF_FACE_WALL, NULL), PF_ERROR_ARGUMENT,
                    "no pf_face");
-    assert_refused(pf_case_set_face(built, PF_X_MIN, (pf_face_type)5, NULL), PF_ERROR_ARGUMENT,
-                   "no pf_face_type");
+    assert_refused(pf_case_set_face(built, PF_X_MIN, (pf_face_type)(PF_FACE_FAR_FIELD + 1), NULL),
+                   PF_ERROR_ARGUMENT, "no pf_face_type");
     assert_refused(pf_case_set_face(built, PF_X_MIN, PF_FACE_SLIP, point), PF_ERROR_ARGUMENT,
                    "takes no velocity");
     assert_refused(pf_case_add_probe(built, "p", NULL), PF_ERROR_ARGUMENT, "at is NULL");
