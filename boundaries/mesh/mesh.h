@@ -14,6 +14,7 @@ typedef struct {
     size_t joined;                        /* vertices */
     size_t holes;
     size_t solids, cavities, sheets; /* parts; a cavity counts as a solid too */
+    size_t united;                   /* parts of an inverted mesh that lie partly within others */
 } pf_repairs;
 
 /* Whether a part with holes is closed, or kept as a sheet. */
@@ -46,6 +47,9 @@ pf_status pf_mesh_index(pf_mesh *mesh);
 
 /* Fills an empty mesh from a loop of points, not all the same. What has no thickness is a sheet. */
 pf_status pf_mesh_from_outline(pf_mesh *mesh, const pf_point *points, size_t count);
+
+/* Finds a point where an outline crosses itself. Gives up on one that is too tangled to search. */
+bool pf_outline_crosses(const pf_mesh *mesh, pf_point *where);
 
 /* Fills an empty mesh from `count` corners, three a triangle. It stays empty if all are degenerate.
  */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_VISITS = 1 << 24 };
+
 /* Its ends are in ascending order, and `side` says which way the outline runs. */
 typedef struct {
     pf_point ends[2];
@@ -69,7 +71,63 @@ pf_status pf_mesh_from_outline(pf_mesh *mesh, const pf_point *points, size_t cou
     }
     qsort(edges, count, sizeof *edges, compare_edges);
     mesh->is_flat = true;
-    const pf_status status = add_walls(mesh, edges, count, encloses_nothing(points, count));
+    const bool is_sheet = encloses_nothing(points, count);
+    mesh->repairs.sheets = is_sheet;
+    const pf_status status = add_walls(mesh, edges, count, is_sheet);
     pf_free(edges);
     return status;
+}
+
+/* Of an edge whose ends lie on either side of a line, the share before the line; otherwise 0. */
+static double share_before(const pf_point *ends, const pf_point *line)
+{
+    const double noise = 1e-7 * pf_length(pf_minus(line[1], line[0]));
+    const double start = pf_double_area(line[0], line[1], ends[0]).at[2];
+    const double end = pf_double_area(line[0], line[1], ends[1]).at[2];
+    return start * end < 0 && fmin(fabs(start), fabs(end)) > noise ? start / (start - end) : 0;
+}
+
+static bool is_beside(const pf_tree_node *node, const pf_point *ends)
+{
+    for (int a = 0; a < 2; a++)
+        if (pf_greater(ends[0].at[a], ends[1].at[a]) < (double)node->low[a] ||
+            pf_lesser(ends[0].at[a], ends[1].at[a]) > (double)node->high[a])
+            return true;
+    return false;
+}
+
+/* The first two corners of each facet span its edge. Returns the share as above. */
+static double find_crossing(const pf_mesh *mesh, const pf_point *ends, size_t *visits)
+{
+    const pf_tree_node *nodes = mesh->nodes.items;
+    for (uint32_t n = 0; n < nodes[0].after; ++*visits) {
+        const pf_tree_node *node = nodes + n;
+        const bool misses = is_beside(node, ends);
+        n = misses ? node->after : n + 1;
+        if (misses || node->after != n)
+            continue;
+        for (uint32_t f = node->first; f < node[1].first; f++) {
+            const pf_point *other = mesh->facets.items[f].corners;
+            const double share = share_before(ends, other);
+            if (share > 0 && share_before(other, ends) > 0)
+                return share;
+        }
+    }
+    return 0;
+}
+
+bool pf_outline_crosses(const pf_mesh *mesh, pf_point *where)
+{
+    size_t visits = 0;
+    for (size_t f = 0; f < mesh->facets.count && visits < MOST_VISITS; f++) {
+        const pf_facet *facet = &mesh->facets.items[f];
+        const pf_point *ends = facet->corners;
+        const bool is_base = facet->side != 0 && ends[0].at[2] == ends[1].at[2];
+        const double share = is_base ? find_crossing(mesh, ends, &visits) : 0;
+        if (share > 0) {
+            *where = pf_moved(ends[0], share, pf_minus(ends[1], ends[0]));
+            return true;
+        }
+    }
+    return false;
 }

@@ -7,6 +7,7 @@ static const double SHEET_OPENING = 1.0 / 3, CRACK_OPENING = 1e-3;
 /* A cavity may touch the surface around it with the rest of its area. */
 static const double ENCLOSED_SHARE = 0.8;
 
+enum { MOST_EDGE_SAMPLES = 32 };
 enum { MOST_SAMPLES = 4096, FEW_TRIANGLES = 256, MOST_NEW_FACETS = 1 << 20, SHORT_EDGE = 16 };
 
 static double diagonal_of(const pf_point *points, size_t count)
@@ -122,7 +123,22 @@ static pf_status add_facets(pf_mesh *mesh, const pf_soup *soup)
 typedef struct {
     size_t triangles;
     double sampled, enclosed; /* areas */
+    bool overlaps;
 } nesting;
+
+/* A sliver may pass through another part far from its own centre. */
+static bool passes_through(const pf_mesh *mesh, const pf_facet *facet)
+{
+    int start = 0;
+    const int count = (int)fmin(sqrt(longest_edge(facet, &start)) / 2, MOST_EDGE_SAMPLES);
+    const pf_point edge = pf_minus(facet->corners[(start + 1) % 3], facet->corners[start]);
+    for (int k = 0; k < count; k++) {
+        const pf_point point = pf_moved(facet->corners[start], (k + 0.5) / count, edge);
+        if (pf_mesh_winding(mesh, point, facet->part) != 0)
+            return true;
+    }
+    return false;
+}
 
 static void sample_nesting(const pf_mesh *mesh, const pf_soup *soup, const pf_triangle *triangle,
                            nesting *found)
@@ -135,6 +151,8 @@ static void sample_nesting(const pf_mesh *mesh, const pf_soup *soup, const pf_tr
     const double area = pf_length(pf_triangle_area(soup, triangle));
     found->sampled += area;
     found->enclosed += pf_mesh_winding(mesh, center, triangle->part) % 2 != 0 ? area : 0;
+    const pf_facet facet = facet_of(soup, triangle);
+    found->overlaps = found->overlaps || found->enclosed > 0 || passes_through(mesh, &facet);
 }
 
 static bool is_cavity(const nesting *found)
@@ -160,6 +178,7 @@ static pf_status turn_cavities(pf_mesh *mesh, const pf_soup *soup, const pf_part
     for (size_t p = 0; p < soup->parts.count; p++) {
         soup->parts.items[p].sign *= is_cavity(&found[p]) ? -1 : 1;
         soup->repairs->cavities += is_cavity(&found[p]);
+        soup->repairs->united += inverted && found[p].overlaps && !is_cavity(&found[p]);
     }
     pf_free(found);
     return PF_OK;

@@ -51,6 +51,13 @@ static uint64_t pair_key(uint64_t a, uint64_t b)
     return a < b ? a << 32 | b : b << 32 | a;
 }
 
+static bool face_alike(const pf_triangle *a, const pf_triangle *b)
+{
+    const int start = a->corners[0] == b->corners[0] ? 0 : a->corners[0] == b->corners[1] ? 1 : 2;
+    return a->corners[1] == b->corners[(start + 1) % 3];
+}
+
+/* During the weld, `side` counts a triangle's copies, less those that face the other way. */
 static void drop_needless(const welder *work)
 {
     pf_soup *soup = work->soup;
@@ -62,6 +69,12 @@ static void drop_needless(const welder *work)
         work->keys[2 * t + 1] = pair_key(c[(least + 1) % 3], c[(least + 2) % 3]);
     }
     find_firsts(work, soup->triangles.count, 2);
+    for (size_t t = 0; t < soup->triangles.count; t++) {
+        pf_triangle *first = &triangles[work->firsts[t]];
+        if (first != &triangles[t])
+            first->side +=
+                face_alike(first, &triangles[t]) ? triangles[t].side : -triangles[t].side;
+    }
     size_t kept = 0;
     for (size_t t = 0; t < soup->triangles.count; t++) {
         const uint32_t *c = triangles[t].corners;
@@ -149,6 +162,62 @@ static pf_status close_cracks(const welder *work)
     return PF_OK;
 }
 
+/* `table` leads from an edge towards the one that stands for its group. */
+static uint32_t group_of(const welder *work, size_t edge)
+{
+    uint32_t at = work->firsts[edge];
+    while (work->table[at] != at) {
+        work->table[at] = work->table[work->table[at]];
+        at = work->table[at];
+    }
+    return at;
+}
+
+enum { MEETS_SURFACE = 1, IS_SURFACE = 2 };
+
+/* Groups the two-sided triangles that hang together, and leaves each group's traits in `keys`. */
+static void group_two_sided(const welder *work)
+{
+    const pf_soup *soup = work->soup;
+    const pf_triangle *triangles = soup->triangles.items;
+    const size_t edges = 3 * soup->triangles.count;
+    find_twins(work);
+    for (uint32_t e = 0; e < edges; e++) {
+        work->table[e] = e;
+        work->keys[e] = 0;
+    }
+    for (size_t e = 0; e < edges; e++) {
+        if (triangles[e / 3].side != 0)
+            continue;
+        const uint32_t group = group_of(work, e - e % 3);
+        work->table[group_of(work, e)] = group;
+    }
+    for (size_t e = 0; e < edges; e++) {
+        const int32_t twin = pf_edge_twin(soup, e);
+        if (triangles[e / 3].side != 0)
+            work->keys[group_of(work, e)] |= MEETS_SURFACE;
+        else if (twin == PF_EDGE_FREE || (twin >= 0 && triangles[twin / 3].side != 0))
+            work->keys[group_of(work, e)] |= IS_SURFACE;
+    }
+}
+
+/* A face that two solids share is two-sided, and ends only where their other faces meet. */
+static void cancel_shared_faces(const welder *work)
+{
+    pf_soup *soup = work->soup;
+    pf_triangle *triangles = soup->triangles.items;
+    group_two_sided(work);
+    size_t kept = 0;
+    for (size_t t = 0; t < soup->triangles.count; t++) {
+        if (triangles[t].side == 0 && work->keys[group_of(work, 3 * t)] == MEETS_SURFACE)
+            soup->repairs->repeated--;
+        else
+            triangles[kept++] = triangles[t];
+    }
+    soup->triangles.count = soup->own_triangles = kept;
+    find_twins(work);
+}
+
 static pf_status weld(welder *work)
 {
     pf_soup *soup = work->soup;
@@ -160,10 +229,16 @@ static pf_status weld(welder *work)
         set_point_key(work, v, soup->vertices[v]);
     find_firsts(work, count, 3);
     for (const uint32_t *c = work->firsts; c < work->firsts + count; c += 3)
-        PF_TRY(PF_APPEND(&soup->triangles, (pf_triangle){.corners = {c[0], c[1], c[2]}}));
+        PF_TRY(
+            PF_APPEND(&soup->triangles, (pf_triangle){.corners = {c[0], c[1], c[2]}, .side = 1}));
     drop_needless(work);
     find_twins(work);
-    return close_cracks(work);
+    PF_TRY(close_cracks(work));
+    if (soup->repairs->repeated > 0)
+        cancel_shared_faces(work);
+    for (size_t t = 0; t < soup->triangles.count; t++)
+        soup->triangles.items[t].side = 0;
+    return PF_OK;
 }
 
 pf_status pf_soup_weld(pf_soup *soup)

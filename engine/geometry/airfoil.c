@@ -1,5 +1,6 @@
 /* Airfoils from Selig's and Lednicer's forms, and from NACA's four digits. */
 #include "engine/geometry/geometry.h"
+#include "engine/geometry/outline_file.h"
 
 #include "kernels_src/shape.h"
 
@@ -86,18 +87,44 @@ static pf_status normalize(points loop, const char *name)
     return PF_OK;
 }
 
+/* Files for several elements part them with the point 999 999. */
+static pf_status check_one_element(points loop, const char *name)
+{
+    for (size_t k = 1; k < loop.count; k++)
+        if (loop.at[k][0] == 999 && loop.at[k][1] == 999)
+            return PF_FAIL(PF_ERROR_CASE,
+                           "%s holds several elements, parted by 999 999; give each a file and a "
+                           "body of its own",
+                           name);
+    return PF_OK;
+}
+
+/* Only a flat plate may end a chord away from its start. */
+static pf_status check_both_surfaces(points loop, const char *name)
+{
+    const bool is_open = fabs(loop.at[loop.count - 1][0] - loop.at[0][0]) > 0.9;
+    for (size_t k = 1; is_open && loop.count > 2 && k < loop.count; k++)
+        if (loop.at[k][1] != loop.at[0][1])
+            return PF_FAIL(PF_ERROR_CASE,
+                           "%s holds only one surface; add the other, or repeat the first point "
+                           "at the end if the other is straight",
+                           name);
+    return PF_OK;
+}
+
 pf_status pf_read_airfoil(pf_coordinates *coordinates, const char *bytes, size_t size,
                           const char *name)
 {
-    PF_TRY(pf_read_outline(coordinates, bytes, size, name));
+    PF_TRY(pf_read_points(coordinates, bytes, size, name));
     points loop = {(double(*)[2])coordinates->items, coordinates->count / 2};
+    PF_TRY(check_one_element(loop, name));
     PF_TRY(drop_counts(&loop, name));
     coordinates->count = 2 * loop.count;
     PF_TRY(normalize(loop, name));
     const size_t second = second_surface(loop);
     if (second > 0)
         reverse((points){loop.at + second, loop.count - second});
-    return PF_OK;
+    return check_both_surfaces(loop, name);
 }
 
 const char *pf_naca_digits(const char *name)

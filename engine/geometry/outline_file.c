@@ -1,11 +1,12 @@
 /* Reads a table of points: titles, perhaps a header, and a point a line. */
-#include "engine/geometry/geometry.h"
+#include "engine/geometry/outline_file.h"
+
 #include "engine/geometry/lines.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_FIELDS = 16 };
+enum { MOST_FIELDS = 16, LEAST_LOOP = 3 };
 
 typedef struct {
     pf_span fields[MOST_FIELDS];
@@ -23,6 +24,9 @@ typedef struct {
     bool starts_blank; /* that header */
     row first;         /* that holds a point */
     pf_lines footer;   /* at the first text below a point, if its number is not 0 */
+    bool is_one_loop;
+    size_t run;   /* points since the last blank line */
+    pf_lines gap; /* at the first blank line below a loop's worth of points, likewise */
 } table;
 
 static bool is_among(char letter, const char *letters)
@@ -163,6 +167,9 @@ static pf_status take_point(table *file, const row *point)
         file->named = has_index || file->named == point->count ? point->count : 0;
     }
     PF_TRY(check_columns(file, point));
+    if (++file->run >= LEAST_LOOP && file->is_one_loop && file->gap.number > 0)
+        return PF_REFUSE_LINE(&file->gap, "this blank line parts two loops; give each a file and "
+                                          "a body of its own, or remove the line if they are one");
     if (file->coordinates->count / 2 == PF_MAX_OUTLINE_POINTS)
         return PF_REFUSE_LINE(&file->lines, "the outline passes the limit of %d points; use fewer",
                               PF_MAX_OUTLINE_POINTS);
@@ -176,6 +183,27 @@ static pf_status take_point(table *file, const row *point)
     return PF_OK;
 }
 
+static void take_blank(table *file)
+{
+    const pf_span rest = file->lines.line;
+    if (memchr(rest.start, '#', (size_t)(rest.end - rest.start)))
+        return;
+    if (file->run >= LEAST_LOOP && file->gap.number == 0)
+        file->gap = file->lines;
+    file->run = 0;
+}
+
+/* Such as "S1210 12%", where each word has a digit and none is a number. */
+static bool is_designation(const row *line)
+{
+    const pf_span name = line->fields[0];
+    for (int k = 0; k < line->count; k++)
+        if (line->is_number[k])
+            return false;
+    return isalpha((unsigned char)*name.start) && !pf_span_is(name, "nan") &&
+           !pf_span_is(name, "inf");
+}
+
 /* A point with a slip of the pen must not pass for a title such as "2412 modified". */
 static bool is_title(const table *file, const row *line)
 {
@@ -187,18 +215,20 @@ static bool is_title(const table *file, const row *line)
         if (line->is_number[k] && (file->named || has_cells || file->first.count >= line->count))
             return false;
     return line->count < 2 || line->numeric < line->count ||
-           (!line->is_number[0] && line->count > 2);
+           (!line->is_number[0] && line->count > 2) ||
+           (file->first.count == 0 && !file->named && is_designation(line));
 }
 
-pf_status pf_read_outline(pf_coordinates *coordinates, const char *bytes, size_t size,
-                          const char *name)
+static pf_status read_table(pf_coordinates *coordinates, const char *bytes, size_t size,
+                            const char *name, bool is_one_loop)
 {
-    table file = {pf_lines_begin(bytes, size, name), coordinates, {0, 1}, .named = 0};
+    table file = {
+        pf_lines_begin(bytes, size, name), coordinates, {0, 1}, .is_one_loop = is_one_loop};
     while (pf_lines_next(&file.lines)) {
         const row line = split(file.lines.line);
         if (line.count == 0)
-            continue;
-        if (file.first.count == 0 && is_title(&file, &line))
+            take_blank(&file);
+        else if (file.first.count == 0 && is_title(&file, &line))
             take_title(&file, &line);
         else if (file.first.count == 0 || line.is_number[0] || !is_title(&file, &line))
             PF_TRY(take_point(&file, &line));
@@ -209,4 +239,16 @@ pf_status pf_read_outline(pf_coordinates *coordinates, const char *bytes, size_t
         return PF_FAIL(PF_ERROR_CASE, "%s holds no outline; write a point a line, as x and y",
                        name);
     return PF_OK;
+}
+
+pf_status pf_read_outline(pf_coordinates *coordinates, const char *bytes, size_t size,
+                          const char *name)
+{
+    return read_table(coordinates, bytes, size, name, true);
+}
+
+pf_status pf_read_points(pf_coordinates *coordinates, const char *bytes, size_t size,
+                         const char *name)
+{
+    return read_table(coordinates, bytes, size, name, false);
 }

@@ -33,6 +33,16 @@ static void list_repair(pf_phrase *list, size_t count, const char *deed, const c
                              count == 1 ? one : many);
 }
 
+static const char *advice_on_repairs(const pf_body_spec *body)
+{
+    const pf_repairs *done = &body->mesh->repairs;
+    if (body->openings == PF_OPENINGS_AUTO && done->holes + done->sheets > 0)
+        return "Say openings: close for a solid or a vessel, or openings: keep for a sheet";
+    if (body->openings == PF_OPENINGS_CLOSE && done->sheets > 0)
+        return "Flat parts cannot be closed, and enclose nothing; export the body as one solid";
+    return "Check the body's shape, or export it again";
+}
+
 /* What the case asked for is no guess, and gets no warning. */
 static pf_status report_repairs(pf_plan *plan, const pf_body_spec *body)
 {
@@ -47,11 +57,16 @@ static pf_status report_repairs(pf_plan *plan, const pf_body_spec *body)
     list_repair(&list, done->repeated, "dropped", "repeated triangle", "repeated triangles");
     list_repair(&list, done->flipped, "turned", "flipped triangle", "flipped triangles");
     list_repair(&list, done->joined, "joined", "vertex at a crack", "vertices at cracks");
-    const bool guessed = body->openings == PF_OPENINGS_AUTO;
-    if (guessed) {
+    if (body->openings == PF_OPENINGS_AUTO)
         list_repair(&list, done->holes, "closed", "hole", "holes");
+    if (body->openings != PF_OPENINGS_KEEP)
         list_repair(&list, done->sheets, "took", "open part as a sheet", "open parts as sheets");
-    }
+    if (done->united > 0)
+        PF_TRY(pf_remark(&plan->warnings,
+                         "%s: parts of the inverted body \"%s\" overlap or touch, and the planner "
+                         "took %zu of them for more fluid. Make an obstacle, such as a sleeve, a "
+                         "body of its own after this one, and export the fluid as one solid",
+                         body->place, body->name, done->united));
     if (done->cavities > 0)
         PF_TRY(pf_remark(&plan->notes,
                          "of the %zu closed parts of body \"%s\", %zu lie within others and are %s",
@@ -59,12 +74,27 @@ static pf_status report_repairs(pf_plan *plan, const pf_body_spec *body)
                          body->invert ? "solid" : "hollow"));
     if (list.text[0] == '\0')
         return PF_OK;
-    return pf_remark(
-        &plan->warnings, "%s: the mesh of body \"%s\" is not clean, so the planner %s. %s",
-        body->place, body->name, list.text,
-        guessed && done->holes + done->sheets > 0
-            ? "Say openings: close for a solid or a vessel, or openings: keep for a sheet"
-            : "Check the body's shape, or export it again");
+    return pf_remark(&plan->warnings,
+                     "%s: the mesh of body \"%s\" is not clean, so the planner %s. %s", body->place,
+                     body->name, list.text, advice_on_repairs(body));
+}
+
+static pf_status review_outline(pf_plan *plan, const pf_body_spec *body)
+{
+    pf_point where;
+    if (pf_outline_crosses(body->mesh, &where))
+        return pf_remark(&plan->warnings,
+                         "%s: the outline of body \"%s\" crosses itself at %s. List its points in "
+                         "their order around it, and make each loop a body of its own",
+                         body->place, body->name, pf_point_as_text(plan->spec, where).text);
+    if (body->mesh->repairs.sheets > 0 && body->geometry->path &&
+        pf_geometry_points(body->geometry) > 2)
+        return pf_remark(&plan->warnings,
+                         "%s: the points of body \"%s\" lie in a row, so it is a sheet. If it was "
+                         "drawn in another plane, name those columns x and y; for a sheet, give "
+                         "only its two ends",
+                         body->place, body->name);
+    return PF_OK;
 }
 
 static pf_status fill_mesh(pf_plan *plan, const pf_body_spec *body, const pf_point *points)
@@ -80,7 +110,7 @@ static pf_status fill_mesh(pf_plan *plan, const pf_body_spec *body, const pf_poi
                        "%s: body \"%s\" has no surface at this scale: its points coincide or its "
                        "triangles have no area; check its coordinates and their unit",
                        body->place, body->name);
-    return body->mesh->is_flat ? PF_OK : report_repairs(plan, body);
+    return body->mesh->is_flat ? review_outline(plan, body) : report_repairs(plan, body);
 }
 
 static pf_status build_mesh(pf_plan *plan, pf_body_spec *body)

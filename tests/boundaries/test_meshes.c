@@ -71,8 +71,7 @@ static const char *const warnings[FAULTS] = {[HOLE] = "closed 1 hole",
                                              [REPEATED] = "dropped 24 repeated",
                                              [DEGENERATE] = "dropped 12 degenerate",
                                              [CRACKED] = "at cracks",
-                                             [T_JUNCTIONS] = "holes",
-                                             [TOUCHING] = "sheet"};
+                                             [T_JUNCTIONS] = "holes"};
 
 static void add_spoiled(pf_coordinates *mesh, const pf_coordinates *clean, size_t t, fault kind)
 {
@@ -126,8 +125,6 @@ static void a_faulty_cube_is_the_cube(void **state)
         const fault kind = (fault)(k / 8);
         const bool inverted = k % 2;
         const pf_point *place = places[k / 2 % 4];
-        if (inverted && kind == TOUCHING)
-            continue; /* there, the wall between the parts is one for the fluid too */
         pf_coordinates mesh = faulty_cuboid(place[0], place[1], kind);
         pf_plan *plan = plan_with_mesh(TUNNEL, &mesh, inverted ? "invert=true" : "");
         assert_int_equal(warns_of(plan, "is not clean"), warnings[kind] != NULL);
@@ -253,6 +250,112 @@ static void a_bowl_is_a_sheet_unless_it_is_closed(void **state)
     }
 }
 
+/* The middle one of 27 touches no outer face. */
+static void blocks_that_share_faces_are_one_solid(void **state)
+{
+    (void)state;
+    for (int inverted = 0; inverted < 2; inverted++) {
+        pf_coordinates mesh = {0};
+        for (int k = 0; k < 27; k++) {
+            const int place[3] = {k % 3, k / 3 % 3, k / 9};
+            const pf_point low = {{2 + 2 * place[0], 2 + 2 * place[1], 2 + 2 * place[2]}};
+            add_cuboid(&mesh, low, pf_moved(low, 2, (pf_point){{1, 1, 1}}));
+        }
+        pf_plan *plan = plan_with_mesh(TUNNEL, &mesh, inverted ? "invert=true" : "");
+        pf_plan *box = box_plan((pf_point){{2, 2, 2}}, (pf_point){{8, 8, 8}}, inverted);
+        assert_false(warns_of(plan, "is not clean") || warns_of(plan, "overlap"));
+        assert_same_cells(plan, box, 0);
+        pf_plan_destroy(plan);
+        pf_plan_destroy(box);
+    }
+}
+
+static void two_sided_surfaces_stay(void **state)
+{
+    (void)state;
+    for (size_t doubled = 1; doubled <= 12; doubled += 11) {
+        pf_coordinates mesh = {0};
+        add_cuboid(&mesh, (pf_point){{2, 2, 2}}, (pf_point){{6, 6, 6}});
+        for (size_t c = 0; c < 3 * doubled; c += 3)
+            add_triangle(&mesh, corner_of(&mesh, c), corner_of(&mesh, c + 2),
+                         corner_of(&mesh, c + 1));
+        const pf_point fin[3] = {{{6, 6, 2}}, {{6, 6, 6}}, {{11, 6, 2}}};
+        add_triangle(&mesh, fin[0], fin[1], fin[2]);
+        add_triangle(&mesh, fin[2], fin[1], fin[0]);
+        pf_plan *plan = plan_with_mesh(TUNNEL, &mesh, "");
+        assert_true(is_solid(plan, 4.5, 4.5, 4.5));
+        assert_true(is_cut(plan, (pf_point){{7.5, 5.5, 2.5}}, (pf_point){{7.5, 6.5, 2.5}}));
+        pf_plan_destroy(plan);
+    }
+}
+
+static void assert_warns(pf_plan *plan, const char *part, bool expected)
+{
+    assert_int_equal(warns_of(plan, part), expected);
+    pf_plan_destroy(plan);
+}
+
+static void guesses_about_parts_are_told(void **state)
+{
+    (void)state;
+    pf_coordinates mesh = {0};
+    for (int closed = 0; closed < 2; closed++) {
+        add_triangle(&mesh, (pf_point){{2, 2, 3}}, (pf_point){{9, 2, 3}}, (pf_point){{2, 9, 3}});
+        assert_warns(plan_with_mesh(TUNNEL, &mesh, closed ? "openings=close" : "openings=keep"),
+                     "took 1 open part as a sheet", closed);
+    }
+    const double tops[] = {8, 14, 60};
+    for (size_t k = 0; k < PF_COUNT_OF(tops); k++) {
+        add_cuboid(&mesh, (pf_point){{1, 1, 1}}, (pf_point){{10, 10, 9}});
+        add_cuboid(&mesh, (pf_point){{4, 4, 3}}, (pf_point){{6, 6, tops[k]}});
+        assert_warns(plan_with_mesh(TUNNEL, &mesh, "invert=true"), "for more fluid", k > 0);
+    }
+}
+
+static void a_bent_pipe_is_judged_by_its_bore(void **state)
+{
+    (void)state;
+    for (int wide = 0; wide < 2; wide++) {
+        pf_coordinates mesh = {0};
+        assert_ok(mesh_add_tube(&mesh, &(mesh_tube){12, wide ? 5 : 1.5, 0.75, 16, 16}));
+        assert_warns(plan_with_mesh("units: lattice\nfluid: {viscosity: 0.05}\n"
+                                    "domain: {size: [36, 36, 12], origin: [-18, -18, -6]}\n",
+                                    &mesh, "invert=true"),
+                     "under-resolved", !wide);
+    }
+    assert_warns(plan_of("units: lattice\ndomain: {size: [30, 30]}\nfluid: {viscosity: 0.05}\n"
+                         "bodies: [{shape: polygon, invert: true, points: "
+                         "[[1, 1], [29, 1], [29, 29], [26, 29], [26, 4], [1, 4]]}]"),
+                 "it is 2.84 cells across", true);
+}
+
+/* The fluid before the sheet is stirred. That behind it must stay at rest, on both levels. The
+ * outlet keeps the correction of a closed domain's mass from reaching it. */
+static void a_sheet_across_a_patch_edge_seals_a_duct(void **state)
+{
+    (void)state;
+    for (int sealed = 0; sealed < 2; sealed++) {
+        pf_coordinates mesh = {0};
+        add_triangle(&mesh, (pf_point){{0, -40, -20}}, (pf_point){{0, sealed ? 40 : 8, -20}},
+                     (pf_point){{0, 0, 40}});
+        pf_simulation *flow = start_on(
+            "cpu", plan_with_mesh(
+                       "units: lattice\ndomain: {size: [24, 12, 4]}\nfluid: {viscosity: 0.05}\n"
+                       "faces: {x_max: outlet}\n"
+                       "refine: [{level: 1, min: [6, 0, 0], max: [18, 6, 4]}]\n"
+                       "initial: {velocity: [\"0.01 * max(5 - x, 0)\", 0, 0]}\n"
+                       "probes: [{name: fine, at: [16, 4, 2]}, {name: coarse, at: [14, 8, 2]}]\n",
+                       &mesh, "at=[12.2, 6, 0];rotate=[0, 0, 30]"));
+        assert_ok(pf_simulation_step(flow, 40));
+        for (int fine = 0; fine < 2; fine++) {
+            const pf_probe probe = probe_of(flow, fine ? "fine" : "coarse");
+            const double speed = sqrt(pf_dot(probe.velocity, probe.velocity));
+            assert_true(sealed ? speed < 1e-9 : speed > 1e-5);
+        }
+        pf_simulation_destroy(flow);
+    }
+}
+
 #define BALL_TUNNEL                                                                                \
     "units: lattice\ndomain: {size: [22, 14, 14], origin: [-8.1, -7.2, -6.9]}\n"                   \
     "fluid: {viscosity: 0.02}\ninitial: {velocity: [0.05, 0, 0]}\n"                                \
@@ -337,6 +440,11 @@ int main(void)
         cmocka_unit_test(links_through_edges_are_cut_from_both_ends_or_neither),
         cmocka_unit_test(parts_within_parts_are_hollow_only_where_that_is_meant),
         cmocka_unit_test(a_bowl_is_a_sheet_unless_it_is_closed),
+        cmocka_unit_test(blocks_that_share_faces_are_one_solid),
+        cmocka_unit_test(two_sided_surfaces_stay),
+        cmocka_unit_test(guesses_about_parts_are_told),
+        cmocka_unit_test(a_bent_pipe_is_judged_by_its_bore),
+        cmocka_unit_test(a_sheet_across_a_patch_edge_seals_a_duct),
         cmocka_unit_test(a_fine_ball_has_the_drag_of_the_sphere),
         cmocka_unit_test(a_square_outline_is_the_box),
         cmocka_unit_test(a_bent_pipe_takes_little_of_its_box),

@@ -44,22 +44,26 @@ static void outlines_are_read_in_any_dress(void **state)
                                  "\"x\",\"y\"\n\"0\",\"0\"\n\"1,5\",\"-0,25\"\n\"1\",\"2\"\n",
                                  "0, 0, 4\n15E-1, \342\210\2222.5D-1, 4\n+1, 2, 4\n",
                                  "point,Y (mm),X (mm)\nA,0,0\nB,-0.25,1.5\nC,2,1\n",
+                                 "S1210 12%\n0 0\n\n1.5 -.25\n\n1 2\n\n",
+                                 "RG-15 8.9%\n0 0\n1.5 -.25\n1 2\n",
                                  ",x,y\n0,0,0\n1,1.5,-0.25\n2,1,2\n",
                                  "x,y\n0\xc2\xa0,0\n1.5,-0.25\xc2\xa0\n1,2\n"};
     for (size_t k = 0; k < PF_COUNT_OF(texts); k++)
         assert_reads(pf_read_outline, texts[k], (double[]){0, 0, 1.5, -0.25, 1, 2}, 6);
-    const refusal refusals[] = {{"", "f holds no outline"},
-                                {"0,0,0,0\n1,5,0,25\n", "f:1: \"0,0,0,0\" has 4 fields"},
-                                {"1 0 0\n2 1 1\n", "f:2: \"2 1 1\" has 3 fields"},
-                                {"0 0\n1 O.5\n2 2\n", "f:2: \"O.5\" is no finite number"},
-                                {"0 O.5\n1 0\n2 2\n", "f:1: \"O.5\" is no finite number"},
-                                {"x,y\n,0\n1,1\n2,0\n", "f:2: \",0\" has 1 field"},
-                                {"n/a,0\n1,1\n2,0\n", "f:1: \"n/a\" is no finite number"},
-                                {"0,0\n1,1\n#DIV/0!,2\n", "f:3: \"#DIV/0!\" is no finite number"},
-                                {"0 0\n1 1e999\n", "f:2: \"1e999\" is no finite number"},
-                                {"0 0\n1 1\n2\n", "f:3: \"2\" has 1 field"},
-                                {"0 0\n1 1\nnan nan\n", "f:3: \"nan\" is no finite number"},
-                                {"0 0\n1 1\nflap\n2 2\n", "f:3: \"flap\" stands between points"}};
+    const refusal refusals[] = {
+        {"", "f holds no outline"},
+        {"0 0\n1 0\n0 1\n\n2 0\n3 0\n2 1\n", "f:4: this blank line parts two loops"},
+        {"0,0,0,0\n1,5,0,25\n", "f:1: \"0,0,0,0\" has 4 fields"},
+        {"1 0 0\n2 1 1\n", "f:2: \"2 1 1\" has 3 fields"},
+        {"0 0\n1 O.5\n2 2\n", "f:2: \"O.5\" is no finite number"},
+        {"0 O.5\n1 0\n2 2\n", "f:1: \"O.5\" is no finite number"},
+        {"x,y\n,0\n1,1\n2,0\n", "f:2: \",0\" has 1 field"},
+        {"n/a,0\n1,1\n2,0\n", "f:1: \"n/a\" is no finite number"},
+        {"0,0\n1,1\n#DIV/0!,2\n", "f:3: \"#DIV/0!\" is no finite number"},
+        {"0 0\n1 1e999\n", "f:2: \"1e999\" is no finite number"},
+        {"0 0\n1 1\n2\n", "f:3: \"2\" has 1 field"},
+        {"0 0\n1 1\nnan nan\n", "f:3: \"nan\" is no finite number"},
+        {"0 0\n1 1\nflap\n2 2\n", "f:3: \"flap\" stands between points"}};
     for (const refusal *bad = refusals; bad < refusals + PF_COUNT_OF(refusals); bad++)
         assert_refuses(pf_read_outline, bad->text, strlen(bad->text), bad->message);
 }
@@ -78,6 +82,11 @@ static void airfoils_become_one_loop(void **state)
                  (double[]){1.001, 0, 0.4, 0.1, -0.002, 0.01, 0.4, -0.05, 1, 0}, 10);
     const char cut[] = "3 3\n0 0\n.4 .1\n1 .01\n0 0\n";
     assert_refuses(pf_read_airfoil, cut, strlen(cut), "announces 3 and 3 points, but holds 4");
+    const refusal refusals[] = {
+        {"1 0\n.4 .1\n0 0\n", "only one surface"},
+        {"1 0\n0 .1\n1 0\n999.0 999.0\n1.3 0\n1.1 .1\n1.3 0\n", "several elements"}};
+    for (const refusal *bad = refusals; bad < refusals + PF_COUNT_OF(refusals); bad++)
+        assert_refuses(pf_read_airfoil, bad->text, strlen(bad->text), bad->message);
 }
 
 static void assert_bounds(pf_plan *plan, const double expected[6], double tolerance)
@@ -186,6 +195,26 @@ static void large_files_are_refused_unread(void **state)
                    PF_ERROR_CASE, "limit of 64 MiB");
 }
 
+static void doubtful_outlines_are_told(void **state)
+{
+    static const char text[] = PLANE "bodies: [{shape: polygon, file: a.csv, at: [4, 4]}]";
+    const refusal doubts[] = {{"0,0\n8,0\n0,4\n8,4\n", "crosses itself at [8, 6]"},
+                              {"x,y,z\n0,0,0\n8,0,0\n8,0,4\n", "lie in a row"},
+                              {"0,0\n400,0\n0,400\n", "20 times as large as the domain"},
+                              {"0,0\n4,0\n8,0\n8,4\n4,1\n0,4\n0,0\n", NULL}};
+    pf_plan *plan = NULL;
+    for (const refusal *doubt = doubts; doubt < doubts + PF_COUNT_OF(doubts); doubt++) {
+        write_text(*state, "a.csv", doubt->text);
+        assert_ok(plan_file(&plan, *state, text));
+        assert_true(doubt->message ? warns_of(plan, doubt->message)
+                                   : pf_plan_describe(plan)->warnings == 0);
+        pf_plan_destroy(plan);
+    }
+    write_text(*state, "a.csv", "0,0\n8000,0\n0,4000\n");
+    assert_refused(plan_file(&plan, *state, text), PF_ERROR_CASE,
+                   "it spans [4, 4] to [8004, 4004], and the domain [0, 0] to [20, 12]");
+}
+
 #define TWO_BODIES(file)                                                                           \
     PLANE "initial: {velocity: [0.03, 0]}\nbodies: [{name: a, shape: polygon, file: " file "},\n"  \
           "  {shape: polygon, file: " file ", at: [8, 0]}]\n"
@@ -288,6 +317,7 @@ int main(void)
         cmocka_unit_test(bodies_go_where_they_are_put),
         test_in_folder(stl_is_read_as_text_and_as_binary),
         test_in_folder(large_files_are_refused_unread),
+        test_in_folder(doubtful_outlines_are_told),
         test_in_folder(a_checkpoint_holds_its_geometry),
         test_in_folder(every_failed_allocation_is_reported_without_a_leak)};
     return cmocka_run_group_tests(tests, NULL, NULL);
