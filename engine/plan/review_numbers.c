@@ -22,8 +22,8 @@ typedef struct {
     double time;
 } findings;
 
-static void sample(const pf_plan *plan, int level, int surface, const float at[3], double time,
-                   findings *found)
+static pf_prescribed sample(const pf_plan *plan, int level, int surface, const float at[3],
+                            double time, findings *found)
 {
     pf_clock clock = {.faults = {PF_NO_FAULT, PF_NO_FAULT}};
     const pf_level_record *record = &plan->levels[level].record;
@@ -37,24 +37,30 @@ static void sample(const pf_plan *plan, int level, int surface, const float at[3
         found->surface = surface;
     }
     if (clock.faults.expression == PF_NO_FAULT || found->broken)
-        return;
+        return given;
     found->broken = pf_surface_expression(plan->spec, surface,
                                           (int)(clock.faults.expression % PF_CODES_PER_SURFACE));
     found->time = time;
     for (int a = 0; a < 3; a++)
         found->place.at[a] = plan->surfaces[surface].origin[a] + (double)at[a] * record->cell;
+    return given;
 }
 
-/* Some of the links, at the middles of some of the level's steps. */
+/* The middle of one of the level's steps, from the first to the last. */
+static double sampled_time(const pf_plan *plan, int level, int index)
+{
+    const double steps =
+        (double)(plan->spec->steps > 0 ? plan->spec->steps : 1000) / pf_level_scale(level);
+    return (floor((steps - 1) * index / TIMES_SAMPLED) + 0.5) *
+           plan->levels[level].record.time_step;
+}
+
 static void sample_walls(const pf_plan *plan, int level, findings *found)
 {
     const pf_link_list *links = &plan->levels[level].tables.links;
-    const double steps =
-        (double)(plan->spec->steps > 0 ? plan->spec->steps : 1000) / pf_level_scale(level);
     const size_t stride = links->count / LINKS_SAMPLED | 1;
     for (int t = 0; t <= TIMES_SAMPLED; t++) {
-        const double time =
-            (floor((steps - 1) * t / TIMES_SAMPLED) + 0.5) * plan->levels[level].record.time_step;
+        const double time = sampled_time(plan, level, t);
         for (size_t k = 0; k < links->count; k += stride)
             sample(plan, level, links->items[k].surface, links->items[k].at, time, found);
     }
@@ -78,6 +84,62 @@ static void sample_initial_flow(const pf_plan *plan, findings *found)
     }
 }
 
+/* The flow rate that the level's part of the faces lets in. */
+static double face_inflow(const pf_plan *plan, int level, double time, findings *found)
+{
+    const pf_level_plan *own = &plan->levels[level];
+    double sum = 0;
+    for (int64_t k = 0; k < own->info.cuts; k++) {
+        const pf_link *link = &own->tables.links.items[k];
+        const int face = link->surface;
+        if (face < PF_FACE_COUNT && pf_speed_squared(plan->domain.lattice, link->strike) == 1)
+            sum += (face % 2 ? -1 : 1) *
+                   (double)sample(plan, level, face, link->at, time, found).velocity[face / 2];
+    }
+    return sum * pf_cell_volume(plan, level) / own->record.time_step;
+}
+
+static double net_inflow(const pf_plan *plan, double time, findings *found)
+{
+    const pf_spec *spec = plan->spec;
+    double sum = 0;
+    for (int k = 0; k < spec->port_count; k++) {
+        const pf_port_spec *port = &spec->ports[k];
+        if (!pf_holds_pressure(&port->flow))
+            sum += (port->flow.feeds ? 1 : -1) *
+                   pf_expression_value(&port->flow_rate, port->center, time);
+    }
+    for (int l = 0; l < spec->levels; l++)
+        sum += face_inflow(plan, l, time, found);
+    return sum;
+}
+
+/* Where only ports hold a pressure, they pass all that the rest lets in. However they share it,
+ * one of them is at least as fast as their mean. */
+static void sample_pressure_ports(const pf_plan *plan, findings *found)
+{
+    const pf_spec *spec = plan->spec;
+    double area = 0;
+    int surface = -1;
+    for (int face = 0; face < PF_FACE_COUNT; face++)
+        if (pf_holds_pressure(&spec->faces[face]))
+            return;
+    for (int k = 0; k < spec->port_count; k++)
+        if (plan->ports[k].info.by_pressure) {
+            area += plan->ports[k].info.area;
+            if (surface < 0 || spec->ports[k].flow.drains)
+                surface = pf_port_surface(spec, k);
+        }
+    for (int t = 0; t <= TIMES_SAMPLED && area > 0; t++) {
+        const double speed = fabs(net_inflow(plan, sampled_time(plan, 0, t), found)) / area *
+                             plan->levels[0].record.to_lattice_speed;
+        if (pf_is_finite(speed) && speed > found->speed) {
+            found->speed = speed;
+            found->surface = surface;
+        }
+    }
+}
+
 static const char *name_of(const pf_spec *spec, int surface)
 {
     if (surface < 0)
@@ -93,24 +155,25 @@ static pf_status review_speeds(pf_plan *plan)
     sample_initial_flow(plan, &found);
     for (int l = 0; l < info->levels; l++)
         sample_walls(plan, l, &found);
+    info->mach = found.speed * sqrt(3);
+    sample_pressure_ports(plan, &found);
     if (found.broken)
         PF_TRY(pf_remark(&plan->warnings,
                          "%s is not finite at %s at time %g, where the run will stop; make it "
                          "finite wherever it applies",
                          found.broken->label, pf_vector_as_text(plan->spec, found.place.at).text,
                          found.time));
-    info->mach = found.speed * sqrt(3);
-    if (info->mach <= HIGH_MACH)
+    const double mach = found.speed * sqrt(3);
+    if (mach <= HIGH_MACH)
         return PF_OK;
     return pf_remark(&plan->warnings,
                      "the Mach number reaches %.2g, from a speed of %.3g at \"%s\", and above %g "
                      "compressibility spoils the result "
                      "and the run may diverge; check that speed, or lower %s to %.2g",
-                     info->mach, found.speed * plan->spec->cell / info->time_step,
+                     mach, found.speed * plan->spec->cell / info->time_step,
                      name_of(plan->spec, found.surface), HIGH_MACH,
                      by_speed ? "time.lattice_speed" : "the time step",
-                     0.5 * HIGH_MACH / info->mach *
-                         (by_speed ? info->lattice_speed : info->time_step));
+                     0.5 * HIGH_MACH / mach * (by_speed ? info->lattice_speed : info->time_step));
 }
 
 static pf_status review_tau(pf_plan *plan)

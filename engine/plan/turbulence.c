@@ -58,14 +58,15 @@ static pf_status note_choice(pf_plan *plan)
                      plan->spec->has_subgrid ? "Smagorinsky's" : "no", sponge.text);
 }
 
-/* An ordinary body that reaches into the sponge on this level, or NULL. */
-static const pf_body_spec *body_in_sponge(const pf_plan *plan, const pf_level_plan *level)
+/* An ordinary or an inverted body that reaches into the sponge on this level, or NULL. */
+static const pf_body_spec *body_in_sponge(const pf_plan *plan, const pf_level_plan *level,
+                                          bool inverted)
 {
     const pf_spec *spec = plan->spec;
     for (size_t k = 0; level->structure.has_sponge && k < level->tables.links.count; k++) {
         const pf_link *link = &level->tables.links.items[k];
         const int body = link->surface - PF_FIRST_BODY;
-        if (body < 0 || body >= spec->body_count || spec->bodies[body].invert)
+        if (body < 0 || body >= spec->body_count || spec->bodies[body].invert != inverted)
             continue;
         const double *origin = plan->surfaces[link->surface].origin;
         float at[3];
@@ -77,11 +78,60 @@ static const pf_body_spec *body_in_sponge(const pf_plan *plan, const pf_level_pl
     return NULL;
 }
 
-static pf_status review_sponge(pf_plan *plan)
+/* The name of a no-slip wall that runs through the sponge, or NULL. */
+static const char *wall_in_sponge(const pf_plan *plan)
+{
+    const pf_spec *spec = plan->spec;
+    for (int l = 0; l < spec->levels; l++) {
+        const pf_body_spec *body = body_in_sponge(plan, &plan->levels[l], true);
+        if (body)
+            return body->name;
+    }
+    for (int face = 0; face < PF_FACE_COUNT; face++)
+        for (int open = 0; open < PF_FACE_COUNT; open++)
+            if (spec->faces[face].type == PF_FACE_WALL && face / 2 != open / 2 &&
+                pf_face_has_sponge(spec, open))
+                return pf_face_name((pf_face)face);
+    return NULL;
+}
+
+/* A case that writes out its numerics has accepted that friction. */
+static pf_status review_sponge_walls(pf_plan *plan)
+{
+    const char *wall = plan->spec->is_chosen ? wall_in_sponge(plan) : NULL;
+    if (!wall)
+        return PF_OK;
+    return pf_remark(&plan->warnings,
+                     "the wall %s runs through the sponge, whose friction raises the pressure "
+                     "everywhere upstream; take a pressure drop between two probes more than %g "
+                     "from the open faces, or set numerics.sponge to 0",
+                     pf_quoted(wall).text, plan->info.sponge);
+}
+
+static pf_status review_sponge_probes(pf_plan *plan)
+{
+    const pf_spec *spec = plan->spec;
+    for (int p = 0; p < spec->probe_count; p++) {
+        const pf_probe_spec *probe = &spec->probes[p];
+        float at[3];
+        for (int a = 0; a < 3; a++)
+            at[a] =
+                a < spec->dimensions ? (float)((probe->at[a] - spec->origin[a]) / spec->cell) : 0;
+        if (pf_sponge_depth(3, &plan->levels[0].record.turbulence, at) > 0.5F)
+            return pf_remark(
+                &plan->warnings,
+                "%s: probe %s lies in the sponge, where the flow is not physical; keep "
+                "probes more than %g from the open faces, or lower numerics.sponge",
+                probe->place, pf_quoted(probe->name).text, plan->info.sponge);
+    }
+    return PF_OK;
+}
+
+static pf_status review_sponge_bodies(pf_plan *plan)
 {
     const pf_body_spec *body = NULL;
     for (int l = 0; l < plan->spec->levels && !body; l++)
-        body = body_in_sponge(plan, &plan->levels[l]);
+        body = body_in_sponge(plan, &plan->levels[l], false);
     if (!body)
         return PF_OK;
     return pf_remark(&plan->warnings,
@@ -117,6 +167,10 @@ pf_status pf_plan_review_turbulence(pf_plan *plan)
 {
     if (plan->spec->is_chosen)
         PF_TRY(note_choice(plan));
-    PF_TRY(review_sponge(plan));
+    if (plan->spec->sponge > 0) {
+        PF_TRY(review_sponge_bodies(plan));
+        PF_TRY(review_sponge_probes(plan));
+        PF_TRY(review_sponge_walls(plan));
+    }
     return review_walls(plan);
 }

@@ -203,7 +203,7 @@ static void an_oblique_pipe_obeys_hagen_and_poiseuille(void **state)
                   (a.pressure - b.pressure) / drop, (b.pressure - 1e-3) / drop,
                   a.velocity[0] * 7 / 6 * M_PI * 25,
                   quantity_of(simulation, "drain", "flow_rate") / 0.5);
-    assert_near(a.pressure - b.pressure, drop, 0.03 * drop);
+    assert_near(a.pressure - b.pressure, drop, 0.02 * drop);
     assert_near(b.pressure - 1e-3, drop, 0.15 * drop);
     assert_near(a.velocity[0] * 7 / 6, 2 * 0.5 / (M_PI * 25), 0.03 / (M_PI * 25));
     assert_near(species_totals_of(simulation, "dye").inflow, 1, 1e-6);
@@ -226,7 +226,7 @@ static void pressures_drive_the_same_pipe(void **state)
     const double rate = 3e-3 / (30 * pipe_resistance);
     const double inflow = species_totals_of(simulation, "dye").inflow;
     print_message("flow rate %.4f of the exact\n", inflow / rate);
-    assert_near(inflow, rate, 0.06 * rate);
+    assert_near(inflow, rate, 0.02 * rate);
     pf_simulation_destroy(simulation);
 }
 
@@ -293,6 +293,31 @@ static void faulty_ports_are_refused(void **state)
     }
 }
 
+#define FAST "the Mach number reaches 0.31, from a speed of 0.176 at \"port_"
+#define RAMP "{type: inlet, center: [0, 20], normal: [1, 0], radius: 15, flow_rate: 'min(t/4, 1)'}"
+#define LEFT "faces: {x_min: {type: inlet, velocity: [0.025, 0]}}\n"
+
+/* A flow rate of 1 leaves by a port that is 6 wide, less 1/6 for a diagonal link at each end. */
+static void doubtful_flow_rates_are_warned_of(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"ports: [" RAMP ", " OUT "}]", FAST "1"},
+        {LEFT "ports: [" OUT "}]", FAST "0"},
+        {LEFT "ports: [" OUT "}]\nrefine: [{level: 1, min: [0, 20], max: [8, 40]}]", FAST "0"},
+        {"ports: [" RAMP ", " OUT "}]\nfaces: {y_max: outlet}", NULL},
+        {BOTH, NULL},
+        {"ports: [" IN "*t/1000}, " OUT ", flow_rate: t/1e4}]", NULL},
+        {"ports: [" RAMP ", " OUT ", flow_rate: 0.2}]", "1 flows in and 0.2 flows out"}};
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        pf_plan *plan = plan_of(BOX "%s", cases[k][0]);
+        assert_int_equal(pf_plan_describe(plan)->warnings, cases[k][1] != NULL);
+        if (cases[k][1])
+            assert_contains(pf_plan_warning(plan, 0), cases[k][1]);
+        pf_plan_destroy(plan);
+    }
+}
+
 static void a_path_may_cross_patches_and_seams(void **state)
 {
     (void)state;
@@ -324,6 +349,7 @@ int main(void)
         cmocka_unit_test_prestate(exactly_the_flow_rate_enters,
                                   "size: [7, 4], across: [0, 3, 1], profile: developed"),
         cmocka_unit_test(faulty_ports_are_refused),
+        cmocka_unit_test(doubtful_flow_rates_are_warned_of),
         cmocka_unit_test(a_path_may_cross_patches_and_seams)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -240,6 +240,14 @@ static void doubtful_cases_are_warned_of(void **state)
          true},
         {1e-5, "bodies: [{shape: sphere, center: [3.1, 0.5, 0.5], radius: 0.3}]", "into the sponge",
          false},
+        {1e-5, "probes: [{at: [3.7, 0.5, 0.5]}]", "lies in the sponge", true},
+        {1e-5, "probes: [{at: [3.4, 0.5, 0.5]}]", "lies in the sponge", false},
+        {1e-5, "", "\"y_min\" runs through the sponge", true},
+        {1e-5,
+         "bodies: [{name: pipe, shape: cylinder, from: [-1, 0.5, 0.5], to: [5, 0.5, 0.5],\n"
+         "          radius: 0.4, invert: true}]",
+         "\"pipe\" runs through the sponge", true},
+        {1e-5, "numerics: {sponge: 0}", "the sponge", false},
         {0.01, "numerics: {turbulent_schmidt: 1}", "no effect without a subgrid model", true}};
     for (size_t k = 0; k < sizeof rows / sizeof *rows; k++) {
         pf_plan *plan = plan_of(DUCT, rows[k].viscosity, rows[k].more);

@@ -3,6 +3,7 @@
 #include "kernels_src/shape.h"
 
 enum { INLET, OUTLET };
+enum { TIMES_SAMPLED = 97, STEPS_WITHOUT_END = 1000 };
 static const char *const types[] = {"inlet", "outlet", NULL};
 static const char *const profiles[] = {"plug", "developed", NULL};
 
@@ -126,24 +127,66 @@ static pf_status read_flow(const pf_spec *spec, const pf_node *item, bool driven
     return pf_node_place(item, &flow->place);
 }
 
-/* Where flow rates are all that enters and leaves, constant ones must cancel. */
-static pf_status check_balance(const pf_spec *spec, const pf_node *section)
+typedef struct {
+    double time;
+    double sums[2]; /* of the inlets' flow rates, and of the outlets' */
+} balance;
+
+static balance balance_at(const pf_spec *spec, double time)
 {
-    double sums[2] = {0, 0};
+    balance found = {.time = time};
+    for (int k = 0; k < spec->port_count; k++) {
+        const pf_port_spec *port = &spec->ports[k];
+        found.sums[port->flow.drains] += pf_expression_value(&port->flow_rate, port->center, time);
+    }
+    return found;
+}
+
+static double gap_of(balance found)
+{
+    return fabs(found.sums[INLET] - found.sums[OUTLET]);
+}
+
+/* The worst of some steps from the first to the last, or one without a gap if rounding explains it.
+ */
+static balance worst_balance(const pf_spec *spec)
+{
+    const double steps = spec->steps > 0 ? (double)spec->steps : STEPS_WITHOUT_END;
+    balance worst = {0};
+    double largest = 0;
+    for (int t = 0; t <= TIMES_SAMPLED; t++) {
+        const balance now =
+            balance_at(spec, (floor((steps - 1) * t / TIMES_SAMPLED) + 0.5) * spec->time_step);
+        if (!isfinite(gap_of(now)))
+            continue;
+        largest = fmax(largest, fabs(now.sums[INLET]));
+        if (gap_of(now) >= gap_of(worst))
+            worst = now;
+    }
+    return gap_of(worst) > 1e-6 * largest ? worst : (balance){0};
+}
+
+/* Where flow rates are all that enters and leaves, constant ones must cancel. Others may be meant
+ * to compress the fluid for a while. */
+static pf_status check_balance(pf_spec *spec, const pf_node *section)
+{
+    static const char advice[] = "and nothing takes up the difference; make them equal, or give "
+                                 "one outlet a `pressure` in place of its `flow_rate`";
+    bool is_constant = true;
     for (int s = 0; s < pf_surface_count(spec); s++) {
         const pf_port_spec *port = pf_surface_port(spec, s);
-        if (pf_holds_pressure(pf_surface_flow(spec, s)) ||
-            (port ? !pf_expression_is_constant(&port->flow_rate) : pf_surface_moves(spec, s)))
+        if (pf_holds_pressure(pf_surface_flow(spec, s)) || (!port && pf_surface_moves(spec, s)))
             return PF_OK;
-        if (port)
-            sums[port->flow.drains] += port->flow_rate.code->number;
+        is_constant &= !port || pf_expression_is_constant(&port->flow_rate);
     }
-    if (!pf_has_outlet(spec) || fabs(sums[INLET] - sums[OUTLET]) <= 1e-6 * sums[INLET])
+    const balance worst = worst_balance(spec);
+    if (!pf_has_outlet(spec) || gap_of(worst) == 0)
         return PF_OK;
-    return PF_REFUSE(section,
-                     "%.9g flows in and %.9g flows out, and nothing takes up the difference; make "
-                     "them equal, or give one outlet a `pressure` in place of its `flow_rate`",
-                     sums[INLET], sums[OUTLET]);
+    if (is_constant)
+        return PF_REFUSE(section, "%.9g flows in and %.9g flows out, %s", worst.sums[INLET],
+                         worst.sums[OUTLET], advice);
+    return pf_spec_warn(spec, section, "at time %g, %.9g flows in and %.9g flows out, %s",
+                        worst.time, worst.sums[INLET], worst.sums[OUTLET], advice);
 }
 
 pf_status pf_read_ports(pf_spec *spec, const pf_node *root, const pf_node *section)
