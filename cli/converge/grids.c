@@ -72,6 +72,7 @@ int study_request(const study *work, int grid, run_request *request, char folder
     const study_grid *own = &work->grids[grid];
     *request = work->asked;
     request->folder = folder;
+    request->is_in_study = true;
     if ((size_t)request->settings.count + own->settings.count > WORD_LIST_LIMIT)
         return EXIT_FAIL(EXIT_BAD_INPUT, "too many settings; write some of them into the case");
     for (size_t index = 0; index < own->settings.count; index++)
@@ -103,11 +104,13 @@ static int check_same_domain(const study *work, int index, const pf_plan_info *o
     const study_grid *grid = &work->grids[index];
     for (int axis = 0; axis < own->dimensions; axis++)
         if (fabs(grid->plan.size[axis] / own->size[axis] - 1) > 1e-8)
-            return EXIT_FAIL(EXIT_BAD_INPUT,
-                             "%s: the domain's %.9g along %c is %.9g cells of the %s grid, and "
-                             "must be whole on all three; change the size, the cell or --ratio",
-                             work->asked.path, own->size[axis], 'x' + axis,
-                             own->size[axis] / grid->cell, grid_names[index]);
+            return EXIT_FAIL(
+                EXIT_BAD_INPUT,
+                "%s: in whole cells the domain is %.9g along %c on the %s grid, but %.9g on the "
+                "%s; "
+                "its size must be whole on all three, so change it, the cell or --ratio",
+                work->asked.path, own->size[axis], 'x' + axis, grid_names[work->own_grid],
+                grid->plan.size[axis], grid_names[index]);
     return EXIT_DONE;
 }
 

@@ -52,7 +52,8 @@ void study_print_results(const study *work)
     static const char *const meanings[GRIDS_UNKNOWN + 1] = {
         [GRIDS_IRREGULAR] = "the order is far from the method's 2, so doubt the extrapolation",
         [GRIDS_OSCILLATE] = "the changes differ in sign; the band is from the values' spread",
-        [GRIDS_WITHIN_NOISE] = "the values' own uncertainty hides the order; average for longer",
+        [GRIDS_WITHIN_NOISE] =
+            "rounding or a mean's uncertainty hides the order; a longer average lessens the latter",
         [GRIDS_DIVERGE] = "the changes do not shrink, so these grids bound no error",
         [GRIDS_UNKNOWN] = "some grid has no value"};
     bool occurs[GRIDS_UNKNOWN + 1] = {false};

@@ -38,13 +38,39 @@ static double number_in(const json_t *object, const char *key)
     return number_of(json_object_get(object, key));
 }
 
+/* What a body's or a probe's quantity is rounded against, even where it is zero itself: the size
+ * that `reference` gives it. It is 0 or NaN where there is none. */
+static double scale_of(const study *work, const json_t *owner, const char *key)
+{
+    const pf_plan_info *plan = &work->grids[FINE].plan;
+    const double pressure = plan->density * plan->reference_speed * plan->reference_speed;
+    const double force = pressure * plan->reference_area;
+    const struct {
+        const char *key;
+        double scale;
+    } scales[] = {{"velocity", plan->reference_speed},
+                  {"pressure", pressure},
+                  {"force", force},
+                  {"torque", force * plan->reference_length},
+                  {"cd", 1},
+                  {"cl", 1}};
+    if (!json_is_array(json_object_get(owner, "velocity")) &&
+        !json_is_array(json_object_get(owner, "force")))
+        return 0;
+    for (size_t index = 0; index < PF_COUNT_OF(scales); index++)
+        if (strcmp(key, scales[index].key) == 0)
+            return scales[index].scale;
+    return 0;
+}
+
 /* One that no grid knows, such as a steady flow's Strouhal number, is left out. */
-static pf_status add_result(study *work, const char *name, study_result result)
+static pf_status add_result(study *work, const char *name, study_result result, double scale)
 {
     bool is_known = false;
     for (int grid = 0; grid < GRIDS; grid++) {
         is_known |= !isnan(result.values[grid]);
-        result.noise[grid] = fmax(result.noise[grid], rounding * fabs(result.values[grid]));
+        result.noise[grid] =
+            fmax(result.noise[grid], rounding * fmax(scale, fabs(result.values[grid])));
     }
     if (!is_known)
         return PF_OK;
@@ -60,7 +86,7 @@ static double half_range(const json_t *values)
 
 /* A mean from step 0 on would mostly measure the start. One that has not settled may lie anywhere
  * in its range. */
-static pf_status add_statistic(study *work, const char *name, places values)
+static pf_status add_statistic(study *work, const char *name, places values, double scale)
 {
     const pf_plan_info *plan = &work->grids[work->own_grid].plan;
     const bool has_window = plan->average_from > 0 || plan->converged_tolerance > 0;
@@ -71,7 +97,7 @@ static pf_status add_statistic(study *work, const char *name, places values)
         if (has_window)
             result.noise[grid] = isnan(uncertainty) ? half_range(values.of[grid]) : uncertainty;
     }
-    return add_result(work, name, result);
+    return add_result(work, name, result, scale);
 }
 
 static pf_status add_lift_amplitude(study *work, const char *body, places lift)
@@ -81,19 +107,28 @@ static pf_status add_lift_amplitude(study *work, const char *body, places lift)
         result.values[grid] = half_range(lift.of[grid]);
     char *name = NULL;
     PF_TRY(pf_format(&name, "%s.cl", body));
-    const pf_status status = add_result(work, name, result);
+    const pf_status status = add_result(work, name, result, 1);
     pf_free(name);
     return status;
 }
 
-static pf_status add_value(study *work, const char *name, places values);
+static bool leaves_out_the_start(const study *work)
+{
+    bool does = true;
+    for (const study_grid *grid = work->grids; grid < work->grids + GRIDS; grid++)
+        does &= number_in(grid->summary, "average_from_steps") > 0 ||
+                json_is_true(json_object_get(grid->summary, "converged"));
+    return does;
+}
+
+static pf_status add_value(study *work, const char *name, places values, double scale);
 
 static pf_status add_part(study *work, const char *owner, const char *joint, const char *part,
-                          places values)
+                          places values, double scale)
 {
     char *name = NULL;
     PF_TRY(pf_format(&name, "%s%s%s", owner, *owner != '\0' ? joint : "", part));
-    const pf_status status = add_value(work, name, values);
+    const pf_status status = add_value(work, name, values, scale);
     pf_free(name);
     return status;
 }
@@ -101,32 +136,49 @@ static pf_status add_part(study *work, const char *owner, const char *joint, con
 static pf_status add_members(study *work, const char *name, places values)
 {
     json_t *fine = values.of[FINE];
+    const bool is_settled = leaves_out_the_start(work);
     for (void *at = json_object_iter(fine); at != NULL; at = json_object_iter_next(fine, at)) {
         const char *key = json_object_iter_key(at);
-        PF_TRY(add_part(work, name, ".", key, member(values, key)));
+        if (is_settled || strcmp(key, "strouhal") != 0 ||
+            json_is_object(json_object_iter_value(at)))
+            PF_TRY(add_part(work, name, ".", key, member(values, key), scale_of(work, fine, key)));
     }
-    if (json_is_number(json_object_get(fine, "strouhal")))
+    if (!json_is_number(json_object_get(fine, "strouhal")))
+        return PF_OK;
+    if (is_settled)
         return add_lift_amplitude(work, name, member(values, "cl"));
+    console_warning("the Strouhal number and the lift's amplitude of \"%s\" are left out, since "
+                    "they would measure the start; set output.average_from past it",
+                    name);
     return PF_OK;
 }
 
+static double largest_component(const json_t *vector)
+{
+    double largest = 0;
+    for (size_t axis = 0; axis < json_array_size(vector); axis++)
+        largest = fmax(largest, fabs(number_in(json_array_get(vector, axis), "last")));
+    return largest;
+}
+
 /* A list is a vector, and a list of one is a torque in 2D. */
-static pf_status add_value(study *work, const char *name, places values)
+static pf_status add_value(study *work, const char *name, places values, double scale)
 {
     static const char *const axes[] = {"x", "y", "z"};
     const json_t *fine = values.of[FINE];
     const json_t *mean = json_object_get(fine, "mean");
     if (json_is_number(mean) || json_is_null(mean))
-        return add_statistic(work, name, values);
+        return add_statistic(work, name, values, scale);
     if (json_is_object(fine))
         return add_members(work, name, values);
     const size_t count = json_array_size(fine);
     for (size_t axis = 0; axis < count && axis < 3; axis++)
-        PF_TRY(add_part(work, name, "_", axes[count == 1 ? 2 : axis], item(values, axis)));
+        PF_TRY(add_part(work, name, "_", axes[count == 1 ? 2 : axis], item(values, axis),
+                        fmax(scale, largest_component(fine))));
     study_result result = {.statistic = "value"};
     for (int grid = 0; grid < GRIDS; grid++)
         result.values[grid] = number_of(values.of[grid]);
-    return add_result(work, name, result);
+    return add_result(work, name, result, scale);
 }
 
 int study_collect(study *work)

@@ -11,12 +11,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static int check_name(const char *path)
 {
     const char *extension = strrchr(path, '.');
     if (strlen(path) < PATH_MAX && extension != NULL &&
-        (strcmp(extension, ".png") == 0 || strcmp(extension, ".svg") == 0))
+        (strcasecmp(extension, ".png") == 0 || strcasecmp(extension, ".svg") == 0))
         return EXIT_DONE;
     return EXIT_FAIL(EXIT_BAD_INPUT, "--draw %s: expected a file name that ends in .png or .svg",
                      path);

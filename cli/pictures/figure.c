@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     FIGURE_TITLE_HEIGHT = 30,
@@ -192,7 +193,7 @@ bool figure_draw(const figure *drawing, figure_format format, FILE *stream)
 int figure_write(const figure *drawing, const char *folder, const char *name)
 {
     const char *ending = strrchr(name, '.');
-    const bool is_png = ending != NULL && strcmp(ending, ".png") == 0;
+    const bool is_png = ending != NULL && strcasecmp(ending, ".png") == 0;
     memory_file file;
     const bool whole = memory_file_open(&file) &&
                        figure_draw(drawing, is_png ? FIGURE_PNG : FIGURE_SVG, file.stream);

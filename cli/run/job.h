@@ -18,6 +18,7 @@ typedef struct {
     device_choice device;
     word_list settings;
     bool fresh;
+    bool is_in_study;    /* whose command has no --restart */
     const char *restart; /* NULL for none */
     int64_t stop_step;   /* −1 for none */
     double deadline;     /* on the clock of cli/clock.h; infinite for none */

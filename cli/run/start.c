@@ -89,6 +89,15 @@ static int plan_case(run_job *job)
                      job->asked->path);
 }
 
+/* Replaces the library's advice, which follows the last semicolon. */
+static int refuse_changed_study(const char *mismatch)
+{
+    const char *advice = strrchr(mismatch, ';');
+    return EXIT_FAIL(
+        EXIT_BAD_INPUT, "%.*s; give the study another --out, or start it again with --fresh",
+        (int)(advice != NULL ? (size_t)(advice - mismatch) : strlen(mismatch)), mismatch);
+}
+
 /* With --restart, other physics ask for a new run, even from the same file. */
 static int plan_for_own_checkpoint(run_job *job)
 {
@@ -97,6 +106,8 @@ static int plan_for_own_checkpoint(run_job *job)
         job->source != NULL ? pf_checkpoint_match(job->source, job->plan) : PF_OK;
     if (status != PF_ERROR_MISMATCH)
         return exit_code_of(status);
+    if (job->asked->is_in_study)
+        return refuse_changed_study(pf_last_error());
     if (job->asked->restart == NULL)
         return EXIT_FAIL(EXIT_BAD_INPUT,
                          "%s, with --restart %s and another --out; --fresh starts from step 0",

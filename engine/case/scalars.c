@@ -30,7 +30,10 @@ static pf_status refuse_number(const pf_key *key, const pf_node *node, const cha
                          "take expressions; "
                          "write its value",
                          text.text);
-    if (rest && (isalpha((unsigned char)*rest) || *rest == '%'))
+    if (rest && *rest == '%')
+        return PF_REFUSE(node, "%s is not a number; write a percentage as a fraction, here %g",
+                         text.text, node->number / 100);
+    if (rest && isalpha((unsigned char)*rest))
         return PF_REFUSE(node,
                          "%s is not a number: it ends in %s; write it without a unit, in the units "
                          "of the rest of the case",

@@ -74,6 +74,7 @@ static void a_bad_criterion_is_refused(void **state)
         {"time.converged={tolerance: 0.01, of: [post.cdd]}", "such as \"post.cd\""},
         {"time.converged={of: post.force}", "tolerance"},
         {"time.converged=5", "0.01 for 1 %"},
+        {"time.converged=1%", "as a fraction, here 0.01"},
         {"output.sample_every=0", "takes no samples"}};
     for (size_t index = 0; index < sizeof refusals / sizeof *refusals; index++)
         assert_contains(assert_exit(2, "check", "channel.yaml", "--set", "time.converged=0.01",
@@ -110,6 +111,41 @@ static void a_study_finds_second_order_and_the_closed_form(void **state)
     assert_near(number_at(found, "results.1.band"), 1.5 * error, error / 2);
     assert_contains(text_of_file("wave.converge.out/convergence.svg"), "crest.velocity_x");
     assert_contains(text_of_file("wave.converge.out/manifest.json"), "convergence.svg");
+
+    const finished *changed = assert_exit(2, STUDY, "--set", "fluid.viscosity=0.04");
+    assert_contains(changed->errors, "give the study another --out");
+    assert_null(strstr(changed->errors, "--restart"));
+}
+
+/* A shaken floor has a lift that oscillates, and nothing crosses a duct's axis but rounding. */
+static void a_study_judges_neither_rounding_nor_the_start(void **state)
+{
+    (void)state;
+    write_text("wave.yaml", "domain: {size: [0.5, 1.25], cell: 0.25}\nfluid: {viscosity: 0.2}\n"
+                            "reference: {speed: 1, length: 1}\ntime: {end: 4}\n"
+                            "faces: {" PERIODIC_X ", y_max: {type: wall, velocity: [1, 0]}}\n"
+                            "bodies: [{name: floor, shape: box, min: [-1, -1], max: [1, 0.25],\n"
+                            "          velocity: [0, 0.01*sin(12*t)]}]\n"
+                            "output: {sample_every_steps: 2}\n");
+    assert_contains(assert_exit(0, STUDY)->errors, "would measure the start");
+    assert_null(strstr(text_of_file("wave.converge.out/convergence.json"), "strouhal"));
+    assert_null(strstr(text_of_file("wave.converge.out/convergence.json"), "\"amplitude"));
+    assert_exit(0, STUDY, "--set", "output.average_from=1");
+    assert_contains(text_of_file("wave.converge.out/convergence.json"), "floor.strouhal");
+    assert_contains(text_of_file("wave.converge.out/convergence.json"), "\"amplitude");
+
+    write_text("duct.yaml",
+               "domain: {size: [2, 1], cell: 0.25}\nfluid: {viscosity: 0.2}\n"
+               "reference: {speed: 1, length: 1}\ntime: {end: 0.5}\n"
+               "faces: {x_min: {type: inlet, velocity: [4*y*(1-y), 0]}, x_max: outlet}\n"
+               "probes: [{name: axis, at: [0.5, 0.5]}]\n");
+    assert_exit(0, "converge", "duct.yaml", "--device", "cpu:1");
+    json_t *across = value_at(json_of_file("duct.converge.out/convergence.json"), "results.2");
+    assert_string_equal(string_at(across, "name"), "axis.velocity_y");
+    assert_string_equal(string_at(across, "verdict"), "within noise");
+    assert_near(number_at(across, "noise.2"), 1e-6, 1e-7);
+    assert_contains(assert_exit(2, "converge", "duct.yaml", "--set", "domain.cell=0.3")->errors,
+                    "is 2.1 along x on the coarse grid, but 1.95 on the medium");
 }
 
 static void a_study_that_cannot_work_is_refused_before_it_runs(void **state)
@@ -152,6 +188,8 @@ static void check_draws_what_the_window_holds(void **state)
     (void)state;
     assert_exit(0, "check", "channel.yaml", "--draw", "new/all.svg");
     assert_exit(0, "check", "channel.yaml", "--draw", "empty.svg", "--window", "0.5,0,9,0.1");
+    assert_exit(0, "check", "channel.yaml", "--draw", "loud.PNG");
+    assert_shell("head -c 4 loud.PNG | grep -q PNG");
     static const char *const labels[] = {"level 1", "solid cells", "cut links", "probes"};
     for (size_t index = 0; index < sizeof labels / sizeof *labels; index++) {
         assert_contains(text_of_file("new/all.svg"), labels[index]);
@@ -176,6 +214,7 @@ int main(void)
         scratch_test(unsettled_statistics_get_a_warning),
         scratch_test(a_bad_criterion_is_refused),
         scratch_test(a_study_finds_second_order_and_the_closed_form),
+        scratch_test(a_study_judges_neither_rounding_nor_the_start),
         scratch_test(a_study_that_cannot_work_is_refused_before_it_runs),
         scratch_test(cuts_lie_on_the_body),
         scratch_test(check_draws_what_the_window_holds)};
