@@ -251,6 +251,26 @@ static void test_examples_run(void **state)
                     "sphere.force_z,sphere.torque_x,sphere.torque_y,sphere.torque_z");
 }
 
+/* Coarser grids keep this quick. */
+static void test_examples_with_light_run(void **state)
+{
+    (void)state;
+    static const char *const examples[][2] = {
+        {PF_SOURCE_DIR "/examples/reactor.yaml", "domain.cell=0.005"},
+        {PF_SOURCE_DIR "/examples/radiograph.yaml", "domain.cell=0.004"},
+        {PF_SOURCE_DIR "/examples/vessel.yaml", "domain.cell=0.005"}};
+    for (int index = 0; index < 2; index++)
+        assert_string_equal(assert_exit(0, "check", examples[index][0])->errors, "");
+    assert_contains(assert_exit(0, "check", examples[2][0], "--set", examples[2][1])->errors,
+                    "\"sleeve\" is under-resolved");
+    for (int index = 0; index < 3; index++)
+        assert_exit(0, "run", examples[index][0], "--device", "cpu:1", "--set", examples[index][1],
+                    "--set", "time.steps=3", "--set", "output=null");
+    assert_near(number_at(json_of_file("reactor.out/summary.json"), "steps"), 3, 0);
+    assert_non_null(value_at(json_of_file("vessel.out/summary.json"), "outlets.drain"));
+    assert_non_null(value_at(json_of_file("radiograph.out/summary.json"), "species.dye"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -263,6 +283,7 @@ int main(void)
         scratch_test(test_coefficients_are_unknown_without_a_reference),
         scratch_test(test_names_stay_text),
         scratch_test(test_examples_run),
+        scratch_test(test_examples_with_light_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
