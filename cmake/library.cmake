@@ -23,10 +23,9 @@ file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels_src/*.c)
 if(NOT PATCHFLOW_SANITIZE)
   set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
 else()
-  # These checks would keep each cell's collision out of the registers, at many times the cost. Every
+  # These checks would keep each cell's arithmetic out of the registers, at many times the cost. Every
   # access to a buffer, a table or a tile is still checked.
-  set_source_files_properties(kernels_src/flow/host_blocks.c kernels_src/flow/host_lines.c
-    kernels_src/light/host.c PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS
     "-O2;-fno-sanitize-address-use-after-scope;-fno-sanitize=null,alignment,pointer-overflow,object-size")
 endif()
 

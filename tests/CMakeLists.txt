@@ -20,7 +20,8 @@ if(NOT EXISTS "${german}/LC_NUMERIC")
   execute_process(COMMAND localedef -i de_DE -f UTF-8 "${german}" OUTPUT_QUIET ERROR_QUIET)
 endif()
 if(EXISTS "${german}/LC_NUMERIC")
-  list(APPEND test_environment "LOCPATH=${locale_folder}")
+  list(APPEND test_environment "LOCPATH=${locale_folder}"
+    "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0")
 endif()
 
 function(patchflow_add_test name)

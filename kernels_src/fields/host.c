@@ -76,9 +76,9 @@ PF_LATTICES(FIELD_KERNELS, baseline)
 PF_LATTICES(FIELD_KERNELS, avx2)
 
 #define FIELD_ROW(lattice, set)                                                                    \
-    {[PF_KERNEL_FLOW] = flow_##lattice##_##set,                                                    \
-     [PF_KERNEL_VORTICITY] = vorticity_##lattice##_##set,                                          \
-     [PF_KERNEL_AVERAGE] = average_##lattice##_##set},
+    {[PF_KERNEL_FLOW] = PF_FOR(set, flow_##lattice),                                               \
+     [PF_KERNEL_VORTICITY] = PF_FOR(set, vorticity_##lattice),                                     \
+     [PF_KERNEL_AVERAGE] = PF_FOR(set, average_##lattice)},
 
 pf_host_function *pf_host_field_kernel(pf_kernel_id kernel, const pf_lattice *lattice,
                                        pf_instruction_set set)

@@ -346,10 +346,10 @@ PF_INLINE void initial_groups(const pf_lattice *lattice, const pf_initial_argume
 PF_LATTICES(BLOCK_KERNELS, )
 
 #define BLOCK_ROW(lattice, unused)                                                                 \
-    {[PF_KERNEL_STEP] = {step_##lattice##_baseline, step_##lattice##_avx2,                         \
-                         step_##lattice##_avx512},                                                 \
-     [PF_KERNEL_INITIAL] = {initial_##lattice##_baseline, initial_##lattice##_avx2,                \
-                            initial_##lattice##_avx2}},
+    {[PF_KERNEL_STEP] = {PF_FOR(baseline, step_##lattice), PF_FOR(avx2, step_##lattice),           \
+                         PF_FOR(avx512, step_##lattice)},                                          \
+     [PF_KERNEL_INITIAL] = {PF_FOR(baseline, initial_##lattice), PF_FOR(avx2, initial_##lattice),  \
+                            PF_FOR(avx2, initial_##lattice)}},
 
 pf_host_function *pf_host_block_kernel(pf_kernel_id kernel, const pf_lattice *lattice,
                                        pf_instruction_set set)

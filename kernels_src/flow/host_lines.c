@@ -67,8 +67,8 @@ PF_SCHEMES(COLLIDE, avx2)
 PF_SCHEMES(COLLIDE, avx512)
 
 #define ENTRY(lattice, collision, set)                                                             \
-    [PF_LATTICE_##lattice][PF_COLLISION_##collision] = {model_##lattice##_##set,                   \
-                                                        collide_##lattice##_##collision##_##set},
+    [PF_LATTICE_##lattice][PF_COLLISION_##collision] = {                                           \
+        PF_FOR(set, model_##lattice), PF_FOR(set, collide_##lattice##_##collision)},
 
 pf_line_kernels pf_host_line_kernels(const pf_lattice *lattice, pf_collision collision,
                                      pf_instruction_set set)

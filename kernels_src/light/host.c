@@ -32,16 +32,16 @@ KERNEL(light_up, sweep, arguments.lane_bits)
 pf_host_function *pf_host_light_kernel(pf_kernel_id kernel, pf_instruction_set set)
 {
     static pf_host_function *const kernels[PF_KERNEL_COUNT][2] = {
-        [PF_KERNEL_TRACE] = {trace_baseline, trace_avx2},
-        [PF_KERNEL_SHADE] = {shade_baseline, shade_avx2},
-        [PF_KERNEL_SOUND] = {sound_baseline, sound_avx2},
-        [PF_KERNEL_METER] = {meter_baseline, meter_avx2},
-        [PF_KERNEL_EXPOSE] = {expose_baseline, expose_avx2},
-        [PF_KERNEL_RADIATE] = {radiate_baseline, radiate_avx2},
-        [PF_KERNEL_WEIGH] = {weigh_baseline, weigh_avx2},
-        [PF_KERNEL_WEIGH_ROWS] = {weigh_baseline, weigh_avx2},
-        [PF_KERNEL_STACK] = {stack_baseline, stack_avx2},
-        [PF_KERNEL_LIGHT_UP] = {light_up_baseline, light_up_avx2},
-        [PF_KERNEL_LIGHT_UP_ROWS] = {light_up_baseline, light_up_avx2}};
+        [PF_KERNEL_TRACE] = {PF_FOR(baseline, trace), trace_avx2},
+        [PF_KERNEL_SHADE] = {PF_FOR(baseline, shade), shade_avx2},
+        [PF_KERNEL_SOUND] = {PF_FOR(baseline, sound), sound_avx2},
+        [PF_KERNEL_METER] = {PF_FOR(baseline, meter), meter_avx2},
+        [PF_KERNEL_EXPOSE] = {PF_FOR(baseline, expose), expose_avx2},
+        [PF_KERNEL_RADIATE] = {PF_FOR(baseline, radiate), radiate_avx2},
+        [PF_KERNEL_WEIGH] = {PF_FOR(baseline, weigh), weigh_avx2},
+        [PF_KERNEL_WEIGH_ROWS] = {PF_FOR(baseline, weigh), weigh_avx2},
+        [PF_KERNEL_STACK] = {PF_FOR(baseline, stack), stack_avx2},
+        [PF_KERNEL_LIGHT_UP] = {PF_FOR(baseline, light_up), light_up_avx2},
+        [PF_KERNEL_LIGHT_UP_ROWS] = {PF_FOR(baseline, light_up), light_up_avx2}};
     return kernels[kernel][set != PF_SET_BASELINE];
 }

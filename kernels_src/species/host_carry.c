@@ -294,6 +294,6 @@ CARRY_KERNEL(D3Q19, avx2)
 pf_host_function *pf_host_carry_kernel(int dimensions, pf_instruction_set set)
 {
     if (set == PF_SET_BASELINE)
-        return dimensions == 2 ? carry_D2Q9_baseline : carry_D3Q19_baseline;
+        return dimensions == 2 ? PF_FOR(baseline, carry_D2Q9) : PF_FOR(baseline, carry_D3Q19);
     return dimensions == 2 ? carry_D2Q9_avx2 : carry_D3Q19_avx2;
 }

@@ -15,8 +15,10 @@ KERNELS(D3Q19, avx2)
 
 #define ROW(lattice, set)                                                                          \
     {                                                                                              \
-        [PF_KERNEL_SEED] = seed_##lattice##_##set, [PF_KERNEL_SURVEY] = survey_##lattice##_##set,  \
-        [PF_KERNEL_BORDER] = border_##lattice##_##set, [PF_KERNEL_GAUGE] = gauge_##lattice##_##set \
+        [PF_KERNEL_SEED] = PF_FOR(set, seed_##lattice),                                            \
+        [PF_KERNEL_SURVEY] = PF_FOR(set, survey_##lattice),                                        \
+        [PF_KERNEL_BORDER] = PF_FOR(set, border_##lattice),                                        \
+        [PF_KERNEL_GAUGE] = PF_FOR(set, gauge_##lattice)                                           \
     }
 
 pf_host_function *pf_host_species_list_kernel(pf_kernel_id kernel, int dimensions,
