@@ -13,9 +13,13 @@ git -C origin init --quiet --initial-branch=main
 git -C origin add .
 git -C origin -c user.name=test -c user.email=test@example.org commit --quiet --message=snapshot
 
+flags='-Ofast -ffast-math -ffp-contract=fast -march=native'
+if grep -qw avx2 /proc/cpuinfo && grep -qw fma /proc/cpuinfo; then
+    flags+=' -DPF_ONLY_AVX2' # for time: one set's kernels show it as well as three
+fi
 copy_consumer
 "$CMAKE" -S . -B build -DPATCHFLOW_URL="file://$scratch/origin" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-    -DCMAKE_C_FLAGS='-Ofast -ffast-math -ffp-contract=fast -march=native'
+    -DCMAKE_C_FLAGS="$flags"
 "$CMAKE" --build build --parallel "$(nproc)"
 assert_linked shared build/first_shared
 assert_linked static build/first_static
